@@ -63,8 +63,14 @@ pub fn pom(text: &str) -> Result<Pom, String> {
         artifact: child_text(project, "artifactId"),
         parent: at(&["parent"]).map(coordinate),
         properties: items(&["properties"]).map(|node| (node.tag_name().name().to_string(), trimmed(node))).collect(),
-        dependencies: items(&["dependencies"]).filter(|&one| child_text(one, "scope") != "test").map(coordinate).collect(),
-        managed: items(&["dependencyManagement", "dependencies"]).chain(items(&["build", "plugins"])).map(coordinate).collect(),
+        dependencies: items(&["dependencies"])
+            .filter(|&one| child_text(one, "scope") != "test")
+            .map(coordinate)
+            .collect(),
+        managed: items(&["dependencyManagement", "dependencies"])
+            .chain(items(&["build", "plugins"]))
+            .map(coordinate)
+            .collect(),
     })
 }
 

@@ -152,11 +152,26 @@ pub enum Kind {
     Continue,
 
     /// `[annotations…, type parameters…, Receiver?, parameters…, result type?, Block?]`. `at` is the name's offset.
-    Function { name: Name, role: FunctionRole, flags: Flags, at: u32 },
+    Function {
+        name: Name,
+        role: FunctionRole,
+        flags: Flags,
+        at: u32,
+    },
     /// `[annotations…, type parameters…, supertypes…, functions and classes…]`. Fields are inside its initialisers.
-    Class { name: Name, role: ClassRole, flags: Flags, at: u32 },
+    Class {
+        name: Name,
+        role: ClassRole,
+        flags: Flags,
+        at: u32,
+    },
     /// `[annotations…, Receiver?, type?, value?, accessors…]`
-    Variable { name: Name, role: VariableRole, flags: Flags, at: u32 },
+    Variable {
+        name: Name,
+        role: VariableRole,
+        flags: Flags,
+        at: u32,
+    },
     /// Also a decorator: `[arguments…]`.
     Annotation(Name),
     /// The receiver of an extension or of a function type: `[type]`.
@@ -186,6 +201,7 @@ pub enum FunctionRole {
 pub enum ClassRole {
     Class,
     Interface,
+    Annotation,
     /// A Kotlin `object`.
     Singleton,
     Companion,

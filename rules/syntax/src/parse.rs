@@ -31,7 +31,7 @@ impl fmt::Display for Refusal {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::TooLarge => write!(f, "it is larger than {} MiB", MAX_FILE_BYTES >> 20),
-            Self::NotText => write!(f, "it is binary data, not source text"),
+            Self::NotText => write!(f, "it is binary data, or UTF-16 with no byte order mark"),
             Self::TemplatesTooDeep => write!(f, "over {MAX_TEMPLATE_DEPTH} string templates are open at once"),
             Self::TooSlow => write!(f, "parsing it took over {} s", DEADLINE.as_secs()),
         }

@@ -10,7 +10,8 @@ impl Builder<Java> {
         match syntax.kind() {
             "method_declaration" | "annotation_type_element_declaration" => self.method(syntax, false),
             "class_declaration" | "enum_declaration" | "record_declaration" => self.class(syntax, ClassRole::Class),
-            "interface_declaration" | "annotation_type_declaration" => self.class(syntax, ClassRole::Interface),
+            "interface_declaration" => self.class(syntax, ClassRole::Interface),
+            "annotation_type_declaration" => self.class(syntax, ClassRole::Annotation),
             "enum_constant" => self.class(syntax, ClassRole::Singleton),
             _ => {}
         }
@@ -28,7 +29,9 @@ impl Builder<Java> {
             supertypes.chain(syntax.field("type")).for_each(|supertype| b.written_type(supertype));
 
             let is_static = |member: &Syntax| {
-                member.kind() == "static_initializer" || role == ClassRole::Interface || flags(*member).contains(Flags::STATIC)
+                member.kind() == "static_initializer"
+                    || role == ClassRole::Interface
+                    || flags(*member).contains(Flags::STATIC)
             };
             let calls_super = role == ClassRole::Anonymous || extends && !members.iter().any(is_constructor);
             b.initializer(syntax, members.iter().copied().filter(|member| !is_static(member)), calls_super);
@@ -49,7 +52,10 @@ impl Builder<Java> {
             components().for_each(|component| b.parameter(component));
             b.node(Kind::Block, class, |b| {
                 if calls_super {
-                    b.super_call(class.field("name").or(class.field("type")).unwrap_or(class), class.field("arguments"));
+                    b.super_call(
+                        class.field("name").or(class.field("type")).unwrap_or(class),
+                        class.field("arguments"),
+                    );
                 }
                 for (component, name) in components().filter_map(|one| Some((one, one.field("name")?))) {
                     b.parameter_field(Header::new(component, Some(name)), name, |b| b.describe(component));
@@ -96,7 +102,13 @@ impl Builder<Java> {
     pub(super) fn parameter(&mut self, syntax: Syntax) {
         match syntax.kind() {
             "identifier" => {
-                self.variable(Header::new(syntax, Some(syntax)), VariableRole::Parameter, Visible::After, syntax, |_| {});
+                self.variable(
+                    Header::new(syntax, Some(syntax)),
+                    VariableRole::Parameter,
+                    Visible::After,
+                    syntax,
+                    |_| {},
+                );
             }
             "formal_parameter" => self.local(syntax, syntax, VariableRole::Parameter, |_| {}),
             "spread_parameter" => {
@@ -114,7 +126,13 @@ impl Builder<Java> {
     }
 
     /// A variable with the modifiers and type of `declaration` and the name of `named`.
-    pub(super) fn local(&mut self, declaration: Syntax, named: Syntax, role: VariableRole, rest: impl FnOnce(&mut Self)) {
+    pub(super) fn local(
+        &mut self,
+        declaration: Syntax,
+        named: Syntax,
+        role: VariableRole,
+        rest: impl FnOnce(&mut Self),
+    ) {
         let is_constant = declaration.kind() == "constant_declaration";
         let is_final = is_constant || declaration.find("modifiers").is_some_and(|modifiers| modifiers.has("final"));
         let header = header(declaration, named).with_if(!is_final, Flags::MUTABLE).with_if(is_constant, Flags::STATIC);

@@ -13,7 +13,9 @@ impl Builder<Java> {
             "method_invocation" => self.node(Kind::Call, syntax, |b| {
                 let name = field("name").unwrap_or(syntax);
                 match field("object") {
-                    Some(object) => _ = b.node_at(Kind::Member(name.name()), syntax.span().to(name.span()), |b| b.lower(object)),
+                    Some(object) => {
+                        _ = b.node_at(Kind::Member(name.name()), syntax.span().to(name.span()), |b| b.lower(object))
+                    }
                     // Methods have a namespace of their own, so no local can shadow one.
                     None => b.leaf(Kind::Name(name.name()), name),
                 }
@@ -33,7 +35,10 @@ impl Builder<Java> {
                 b.lower_all(syntax.inside("argument_list"));
             }),
             "string_literal" | "character_literal" => self.leaf(literal::quoted(syntax.text()), syntax),
-            "decimal_integer_literal" | "hex_integer_literal" | "binary_integer_literal" | "decimal_floating_point_literal" => {
+            "decimal_integer_literal"
+            | "hex_integer_literal"
+            | "binary_integer_literal"
+            | "decimal_floating_point_literal" => {
                 self.leaf(literal::number(syntax.text()), syntax);
             }
             "true" | "false" => self.leaf(Kind::Bool(syntax.kind() == "true"), syntax),

@@ -53,7 +53,8 @@ impl Lower for Java {
             }),
             "catch_clause" => b.scoped(Kind::Catch, syntax, |b| {
                 if let Some(parameter) = syntax.find("catch_formal_parameter") {
-                    let types = |b: &mut Builder<Self>| parameter.inside("catch_type").for_each(|one| b.written_type(one));
+                    let types =
+                        |b: &mut Builder<Self>| parameter.inside("catch_type").for_each(|one| b.written_type(one));
                     b.local(parameter, parameter, VariableRole::Local, types);
                 }
                 b.slot(field("body"));

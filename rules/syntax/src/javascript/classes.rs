@@ -78,7 +78,9 @@ impl Builder<JavaScript> {
                 let state = members().filter(|m| holds_state(*m) && m.has("static") == flags.contains(Flags::STATIC));
                 if state.clone().next().is_some() {
                     let initializer = Header::implicit(syntax, "").with(flags).function(FunctionRole::Initializer);
-                    b.function(initializer, syntax, |b| b.node(Kind::Block, syntax, |b| state.for_each(|m| b.state(m))));
+                    b.function(initializer, syntax, |b| {
+                        b.node(Kind::Block, syntax, |b| state.for_each(|m| b.state(m)))
+                    });
                 }
             }
             let mut decorators = Vec::new();
@@ -141,5 +143,8 @@ fn declares_field(parameter: &Syntax) -> bool {
 }
 
 fn holds_state(member: Syntax) -> bool {
-    matches!(member.kind(), "field_definition" | "public_field_definition" | "property_signature" | "class_static_block")
+    matches!(
+        member.kind(),
+        "field_definition" | "public_field_definition" | "property_signature" | "class_static_block"
+    )
 }

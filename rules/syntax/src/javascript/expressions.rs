@@ -113,7 +113,9 @@ impl Builder<JavaScript> {
         self.mark_optional(syntax.has("?.") || syntax.has("optional_chain"));
         self.node_at(Kind::Call, callee.unwrap_or(syntax).span().to(syntax.span()), |b| {
             b.slot(callee);
-            b.lower_all(syntax.inside("arguments").chain(syntax.fields("arguments").filter(|a| a.kind() != "arguments")));
+            b.lower_all(
+                syntax.inside("arguments").chain(syntax.fields("arguments").filter(|a| a.kind() != "arguments")),
+            );
         });
     }
 
@@ -122,10 +124,14 @@ impl Builder<JavaScript> {
         let is_code = |part: &Syntax| !matches!(part.kind(), "string" | "jsx_text" | "html_character_reference");
         self.node(Kind::Element, syntax, |b| {
             // A lower-case tag is an HTML element, whatever variables are in scope.
-            b.slot(tag.field("name").filter(|name| name.first().is_some() || !name.text().starts_with(char::is_lowercase)));
+            b.slot(
+                tag.field("name").filter(|name| name.first().is_some() || !name.text().starts_with(char::is_lowercase)),
+            );
             for attribute in tag.fields("attribute") {
                 match (attribute.kind(), attribute.first(), attribute.operands().nth(1).filter(is_code)) {
-                    ("jsx_attribute", Some(name), Some(value)) => b.slots(Kind::Named(name.name()), attribute, [Some(value)]),
+                    ("jsx_attribute", Some(name), Some(value)) => {
+                        b.slots(Kind::Named(name.name()), attribute, [Some(value)])
+                    }
                     ("jsx_attribute", ..) => {}
                     _ => b.lower(attribute),
                 }

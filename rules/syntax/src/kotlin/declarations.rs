@@ -15,6 +15,9 @@ impl Builder<Kotlin> {
             "function_declaration" => self.named_function(syntax, FunctionRole::Plain),
             "secondary_constructor" => self.named_function(syntax, FunctionRole::Constructor),
             "class_declaration" if syntax.has("interface") => self.class(syntax, ClassRole::Interface),
+            "class_declaration" if syntax.inside("modifiers").any(|modifier| modifier.text() == "annotation") => {
+                self.class(syntax, ClassRole::Annotation);
+            }
             "class_declaration" => self.class(syntax, ClassRole::Class),
             "object_declaration" | "enum_entry" => self.class(syntax, ClassRole::Singleton),
             "companion_object" => self.class(syntax, ClassRole::Companion),
@@ -38,7 +41,9 @@ impl Builder<Kotlin> {
             syntax.all("parameter_with_optional_type").for_each(|only| b.parameter(only, None, None));
             b.types_in(syntax);
             match syntax.find("function_body") {
-                Some(body) if body.has("=") => b.node(Kind::Block, body, |b| b.slots(Kind::Return, body, [body.last()])),
+                Some(body) if body.has("=") => {
+                    b.node(Kind::Block, body, |b| b.slots(Kind::Return, body, [body.last()]))
+                }
                 Some(body) => b.block(body, statements(body)),
                 None if role == FunctionRole::Constructor => b.node(Kind::Block, syntax, |b| {
                     if let Some(call) = syntax.find("constructor_delegation_call") {
@@ -145,7 +150,8 @@ impl Builder<Kotlin> {
         named.flags = if is_implicit { Flags::IMPLICIT } else { Flags::empty() };
         self.function(named.function(FunctionRole::Initializer), class, |b| {
             b.annotations(class.find("primary_constructor").and_then(|constructor| constructor.find("modifiers")));
-            parameters().for_each(|parameter| b.parameter(parameter, parameter.find("modifiers"), parameter.after("=")));
+            parameters()
+                .for_each(|parameter| b.parameter(parameter, parameter.find("modifiers"), parameter.after("=")));
             b.node(Kind::Block, class, |b| {
                 for supertype in class.all("delegation_specifier") {
                     supertype.find("constructor_invocation").inspect(|&call| b.delegate_to(Kind::Super, call));

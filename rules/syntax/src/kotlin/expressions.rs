@@ -24,7 +24,8 @@ impl Builder<Kotlin> {
             "string_literal" => self.string(syntax),
             "string_content" => self.leaf(literal::text(syntax.text()), syntax),
             "character_literal" => self.leaf(literal::quoted(syntax.text()), syntax),
-            "integer_literal" | "long_literal" | "real_literal" | "hex_literal" | "bin_literal" | "unsigned_literal" => {
+            "integer_literal" | "long_literal" | "real_literal" | "hex_literal" | "bin_literal"
+            | "unsigned_literal" => {
                 self.leaf(literal::number(syntax.text()), syntax);
             }
             "boolean_literal" => self.leaf(Kind::Bool(syntax.text() == "true"), syntax),
@@ -167,5 +168,7 @@ fn trailing_lambda(suffix: Syntax) -> Option<Syntax> {
 
 fn is_expression(statement: Syntax) -> bool {
     let kind = statement.kind();
-    !(kind.ends_with("_statement") || kind.ends_with("_declaration") || matches!(kind, "assignment" | "jump_expression"))
+    !(kind.ends_with("_statement")
+        || kind.ends_with("_declaration")
+        || matches!(kind, "assignment" | "jump_expression"))
 }

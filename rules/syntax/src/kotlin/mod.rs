@@ -32,7 +32,9 @@ impl Lower for Kotlin {
                 b.slots(Kind::Loop(LoopKind::DoWhile), syntax, [None, syntax.after("while"), None, body()]);
             }
             "for_statement" => b.scoped(Kind::Loop(LoopKind::Each), syntax, |b| {
-                b.node(Kind::Block, syntax, |b| b.locals(syntax, |b| b.slots(Kind::Item, syntax, [syntax.after("in")])));
+                b.node(Kind::Block, syntax, |b| {
+                    b.locals(syntax, |b| b.slots(Kind::Item, syntax, [syntax.after("in")]))
+                });
                 b.absent();
                 b.absent();
                 b.slot(body());

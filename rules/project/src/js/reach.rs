@@ -1,0 +1,134 @@
+//! Searches backwards from a piece of code to the nearest entry point.
+
+use std::ops::ControlFlow;
+
+use runorder_syntax::{Kind, Name, Node};
+
+use super::calls::{How, Use};
+use super::entries::Entry;
+use super::{Js, function_name};
+use crate::catalogue::js::Runs;
+use crate::catalogue::{catalogue, matches_any};
+use crate::constant::{Constant, Meaning};
+use crate::flow::Frames;
+use crate::guards::is_ruled_out;
+use crate::search::Search;
+use crate::{Chain, Step};
+
+/// How many calls may lie between a callback and the timer that runs it again.
+const MAX_REARM_DISTANCE: usize = 3;
+
+pub struct Reach<'a> {
+    pub runs: Runs,
+    /// The entry point, and then each call.
+    pub chain: Chain<'a>,
+    /// The functions that would have to become `async` for the code to pause, from the inside out.
+    pub plain_functions: Vec<Name>,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+struct Position<'a> {
+    site: Node<'a>,
+    frames: Frames<'a>,
+    is_call: bool,
+}
+
+impl<'a> Js<'a> {
+    /// The shortest way in which production code runs `site` again and again, after start-up.
+    pub fn reach(&self, site: Node<'a>) -> Option<Reach<'a>> {
+        let start = Position { site, frames: Frames::default(), is_call: true };
+        Search::run(start, |position, search| {
+            if self.needs_development(position.site) || self.fills_once(position.site) {
+                return ControlFlow::Continue(());
+            }
+            let function = position.site.owner();
+            let uses = self.uses(function, &position.frames);
+            let (dropped, uses): (Vec<_>, Vec<_>) = uses.into_iter().partition(|one| self.needs_development(one.site));
+            let registered =
+                || uses.iter().find_map(|one| self.registered_entry(one).or_else(|| self.rearming(function, one)));
+            let is_for_development = uses.is_empty() && !dropped.is_empty() || self.needs_development(function);
+            // A helper that is known by its parameters still runs a callback only for the caller that gave it.
+            let may_be_declared = !is_for_development && position.frames.call_of(function).is_none();
+            if let Some(entry) = registered().or_else(|| self.declared_entry(function).filter(|_| may_be_declared)) {
+                return ControlFlow::Break(describe(entry, search.trail().collect()));
+            }
+            for Use { site, frames, how } in uses {
+                let inherits = |runs: Runs| !runs.is_entry() && !matches!(runs, Runs::Once | Runs::Outside);
+                if !matches!(how, How::Handed(Some(callback)) if !inherits(callback.runs)) {
+                    search.add(Position { site, frames, is_call: matches!(how, How::Called) });
+                }
+            }
+            ControlFlow::Continue(())
+        })
+    }
+
+    /// A timer whose callback sets it again is an interval.
+    fn rearming(&self, function: Node<'a>, one: &Use<'a>) -> Option<Entry<'a>> {
+        let How::Handed(Some(callback)) = one.how else { return None };
+        if !matches!(callback.runs, Runs::Timeout | Runs::Frame) {
+            return None;
+        }
+        let is_circle = self.functions_above(one.site, MAX_REARM_DISTANCE).contains(&function);
+        let label = format!("a `{}` callback that sets itself again", one.site.word());
+        is_circle.then(|| self.entry(one.site, Runs::Repeatedly, label))?
+    }
+
+    /// The functions that run `site` through at most `distance` calls or callbacks, its own among them.
+    pub fn functions_above(&self, site: Node<'a>, distance: usize) -> Vec<Node<'a>> {
+        let found = Search::all((site.owner(), 0), |&(function, steps)| {
+            let uses = if steps < distance { self.uses(function, &Frames::default()) } else { Vec::new() };
+            let follows = |one: &Use| !matches!(one.how, How::Handed(Some(callback)) if callback.runs.is_entry());
+            uses.into_iter().filter(follows).map(move |one| (one.site.owner(), steps + 1))
+        });
+        found.into_iter().map(|(function, _)| function).collect()
+    }
+
+    /// The timer, listener or pause that puts off the code at `site`, if that is how it runs.
+    pub fn deferred_by(&self, site: Node<'a>) -> Option<Node<'a>> {
+        Search::run(site, |&site, search| {
+            let function = site.owner();
+            let has_paused = |node: &Node| {
+                node.kind() == Kind::Await && (*node < site && !node.contains(site) || site.contains(*node))
+            };
+            if let Some(pause) = function.own_code().find(has_paused).filter(|_| function.is_async()) {
+                return ControlFlow::Break(pause);
+            }
+            for one in self.uses(function, &Frames::default()) {
+                match one.how {
+                    How::Handed(Some(callback)) if callback.runs.is_deferred() => return ControlFlow::Break(one.site),
+                    How::Handed(None) => {}
+                    _ => search.add(one.site),
+                }
+            }
+            ControlFlow::Continue(())
+        })
+    }
+
+    fn needs_development(&self, site: Node<'a>) -> bool {
+        is_ruled_out(site, site.owner(), &|name| self.meaning_in_production(name))
+    }
+
+    pub(super) fn meaning_in_production(&self, name: Node<'a>) -> Option<Meaning<'a>> {
+        let switches = &catalogue().js.switches;
+        let constant = match name.word() {
+            word if matches_any(&switches.modes, word) => Constant::Text(Name::from("production")),
+            word if matches_any(&switches.off, word) => Constant::Bool(false),
+            word if matches_any(&switches.on, word) => Constant::Bool(true),
+            // Fields of objects are often set in ways that cannot be followed, so only variables count.
+            _ => return name.binding().and_then(|_| self.meaning(name, &Frames::default())),
+        };
+        Some(Meaning::Is(constant))
+    }
+}
+
+/// `trail` runs from the entry point's own code to the site.
+fn describe<'a>(entry: Entry<'a>, trail: Vec<&Position<'a>>) -> Reach<'a> {
+    let steps = trail[..trail.len() - 1].iter().map(|position| match position.site.word() {
+        _ if position.is_call => Step::call(position.site),
+        "" => Step::new(position.site, "a callback"),
+        name => Step::new(position.site, format!("a callback of `{name}`")),
+    });
+    let called = trail.iter().rev().take_while(|position| position.is_call).map(|position| position.site.owner());
+    let plain_functions = called.take_while(|function| !function.is_async()).filter_map(function_name).collect();
+    Reach { runs: entry.runs, chain: [entry.step].into_iter().chain(steps).collect(), plain_functions }
+}

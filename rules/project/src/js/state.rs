@@ -1,0 +1,127 @@
+//! Mutable state: which variable or field an expression means, and what the code does with it there.
+
+use runorder_syntax::{FunctionRole, Kind, Node, Op};
+
+use super::Js;
+use crate::catalogue::js::Does;
+use crate::flow::Links;
+use crate::search::Search;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Access<'a> {
+    /// The assignment or call that stores something in it.
+    Fill(Node<'a>),
+    /// Makes it, or a part of it, empty again.
+    Clear,
+    /// Copes with its being empty.
+    Test,
+    Use,
+}
+
+impl<'a> Js<'a> {
+    /// The variable, or the first definition of the member, that a name means.
+    pub fn state(&self, name: Node<'a>) -> Option<Node<'a>> {
+        let origins = Search::all(name, |&name| match name.kind() {
+            Kind::Local(_) => name.binding(),
+            // Imports and exports are other names for the same state.
+            Kind::Variable { .. } => {
+                name.value().filter(|value| value.receiver().is_some_and(|it| matches!(it.kind(), Kind::Import(_))))
+            }
+            Kind::Member(_) => match name.assignment().and_then(|assignment| assignment.child(1)) {
+                Some(exported) if name.receiver()?.kind() == Kind::Exports && exported.binding().is_some() => {
+                    Some(exported)
+                }
+                _ => self
+                    .definitions(name)
+                    .into_iter()
+                    .min_by_key(|it| (matches!(it.kind(), Kind::Member(_)), !is_set_up(*it), *it)),
+            },
+            _ => None,
+        });
+        let state = *origins.last()?;
+        let is_state = match state.kind() {
+            Kind::Member(_) => state.assignment().is_some(),
+            kind => matches!(kind, Kind::Variable { .. } | Kind::Named(_)),
+        };
+        is_state.then_some(state)
+    }
+
+    /// Every name in the project that means this state.
+    pub fn accesses(&self, state: Node<'a>) -> Vec<Node<'a>> {
+        if !state.is_variable() || state.is_field() {
+            let mentions = self.index.mentions(state.name().unwrap_or_default()).iter().copied();
+            return mentions.filter(|&name| self.state(name) == Some(state)).collect();
+        }
+        let names = Search::all(state, |&place| match place.parent() {
+            _ if place.is_variable() => self.references(place).to_vec(),
+            Some(export) if export.kind() == Kind::Assign(None) && !place.is_first_child() => {
+                export.child(0).map(|target| self.readers(target)).unwrap_or_default()
+            }
+            Some(alias) if alias.is_variable() && self.state(alias) == Some(state) => vec![alias],
+            _ => Vec::new(),
+        });
+        names.into_iter().filter(|&name| !name.is_variable() && self.state(name) == Some(state)).collect()
+    }
+
+    /// Whether the state starts with no value, a zero value or an empty collection.
+    pub fn starts_empty(&self, state: Node<'a>) -> bool {
+        match state.kind() {
+            Kind::Named(_) => state.child(0).is_some_and(is_empty_value),
+            // A field that no constructor sets starts as `undefined`.
+            Kind::Member(_) => !is_set_up(state) || self.access(state) == Access::Clear,
+            _ => {
+                let is_bound_by_syntax =
+                    state.is_parameter() || state.parent().is_some_and(|it| it.kind() == Kind::Catch);
+                !is_bound_by_syntax && state.value().is_none_or(is_empty_value)
+            }
+        }
+    }
+
+    pub fn access(&self, name: Node<'a>) -> Access<'a> {
+        let part = name
+            .parent()
+            .filter(|parent| matches!(parent.kind(), Kind::Index | Kind::Member(_)) && name.is_first_child());
+        if let Some(assignment) = name.assignment().or(part.and_then(Node::assignment)) {
+            let clears = assignment.kind() == Kind::Assign(None) && assignment.child(1).is_some_and(is_empty_value);
+            return if clears { Access::Clear } else { Access::Fill(assignment) };
+        }
+        match name.chained_call().map(|call| (call, self.does(call))) {
+            Some((call, Some(Does::Fill))) => Access::Fill(call),
+            Some((_, Some(Does::Empty))) => Access::Clear,
+            _ if part.and_then(Node::parent).is_some_and(|it| it.kind() == Kind::Unary(Op::Delete)) => Access::Clear,
+            _ if self.is_tested(name) => Access::Test,
+            _ => Access::Use,
+        }
+    }
+
+    fn is_tested(&self, name: Node<'a>) -> bool {
+        let Some(parent) = name.parent() else { return false };
+        let is_first = name.is_first_child();
+        match parent.kind() {
+            _ if is_first && parent.is_optional() => true,
+            Kind::If | Kind::Switch if is_first => true,
+            Kind::Loop(_) => parent.child(1) == Some(name),
+            Kind::Binary(Op::And | Op::Or | Op::Coalesce) if is_first => true,
+            Kind::Unary(Op::Not | Op::TypeOf) => true,
+            Kind::Call if !is_first && self.does(parent) == Some(Does::Cancel) => true,
+            Kind::Binary(_) | Kind::Member(_) | Kind::Index | Kind::Call | Kind::Cast => self.is_tested(parent),
+            _ => false,
+        }
+    }
+}
+
+pub(super) fn is_empty_value(value: Node) -> bool {
+    match value.kind() {
+        Kind::Null | Kind::Bool(false) | Kind::Number(0.0) | Kind::Unary(Op::Void) => true,
+        Kind::Text(text) => text.is_empty(),
+        Kind::List | Kind::Object => value.children().next().is_none(),
+        Kind::New => matches!(value.word(), "Map" | "Set" | "WeakMap" | "WeakSet") && value.argument(0).is_none(),
+        Kind::Cast => value.child(0).is_some_and(is_empty_value),
+        _ => false,
+    }
+}
+
+/// Whether an assignment to a member is written in a constructor or at the top level.
+fn is_set_up(target: Node) -> bool {
+    matches!(target.owner().function_role(), Some(FunctionRole::Constructor | FunctionRole::Module))
+}

@@ -1,0 +1,61 @@
+//! Matches code against the catalogue.
+
+use fast_glob::glob_match;
+use runorder_syntax::{Name, Node};
+
+use super::names::Resolved;
+use super::{Jvm, capitalized, is_kotlin, property_name};
+use crate::catalogue::jvm::{Does, Lambda};
+use crate::catalogue::{Table, catalogue, matches_any};
+
+impl Resolved<'_> {
+    fn entries<T>(&self, table: &'static Table<T>, name: &str) -> impl Iterator<Item = &'static T> {
+        let named: Vec<_> = table.named(name).collect();
+        let is_on = |owners: &[Name], on: &[String]| owners.iter().any(|owner| matches_any(on, owner));
+        let by_type = named.clone().into_iter().filter(move |entry| is_on(&self.types, &entry.on));
+        let by_package = named.into_iter().filter(move |entry| {
+            if entry.on.is_empty() { self.declarations.is_empty() } else { is_on(&self.packages, &entry.on) }
+        });
+        by_type.chain(by_package).map(|entry| &entry.facts)
+    }
+
+    pub(super) fn is_in<T>(&self, table: &'static Table<T>) -> bool {
+        self.entries(table, &self.name).next().is_some()
+    }
+}
+
+impl<'a> Jvm<'a> {
+    /// What a table says about a call or property.
+    pub fn fact<T>(&self, table: &'static Table<T>, site: Node<'a>) -> Option<&'static T> {
+        let resolved = self.resolve(site);
+        let as_getter = || {
+            let getter = (is_kotlin(site) && !site.is_call()).then(|| format!("get{}", capitalized(&resolved.name)))?;
+            resolved.entries(table, &getter).next()
+        };
+        resolved.entries(table, &resolved.name).next().or_else(as_getter)
+    }
+
+    pub fn does(&self, site: Node<'a>) -> Option<Does> {
+        Some(self.fact(&catalogue().jvm.effect, site)?.does)
+    }
+
+    /// How a library runs the function in this argument.
+    pub fn lambda_facts(&self, call: Node<'a>, argument: Node<'a>) -> Option<&'static Lambda> {
+        let is_for = |facts: &&Lambda| facts.argument.as_ref().is_none_or(|name| glob_match(name, argument.word()));
+        let resolved = self.resolve(call);
+        resolved.entries(&catalogue().jvm.lambda, &resolved.name).find(is_for)
+    }
+
+    /// The calls and property reads that may be in a table, going by their names alone.
+    pub fn sites_named_in<T>(&self, table: &'static Table<T>, is_wanted: impl Fn(&T) -> bool) -> Vec<Node<'a>> {
+        let has = |name: &str| table.named(name).any(|entry| is_wanted(&entry.facts));
+        let entries = table.iter().filter(|entry| is_wanted(&entry.facts));
+        let properties: Vec<_> =
+            entries.flat_map(|entry| &entry.names).filter_map(|name| property_name(name)).collect();
+        let aliases: Vec<_> =
+            self.aliases.iter().filter(|(name, _)| has(name)).flat_map(|(_, aliases)| aliases).collect();
+        let names = self.index.mentions_of(|name| has(&name) || properties.contains(&name) || aliases.contains(&&name));
+        let is_property = |name: &Node| is_kotlin(*name) && name.name().is_some_and(|name| properties.contains(&name));
+        names.into_iter().filter_map(|name| name.called().or(Some(name).filter(is_property))).collect()
+    }
+}

@@ -1,0 +1,278 @@
+//! One step backwards from a function: everything that makes it run.
+
+use std::rc::Rc;
+
+use runorder_syntax::{ClassRole, Flags, FunctionRole, Kind, Node};
+
+use super::dispatchers::Dispatch;
+use super::{Jvm, Thread, display_name, is_kotlin};
+use crate::catalogue::catalogue;
+use crate::catalogue::jvm::{Does, Runs, Threads};
+use crate::flow::{Frames, Holder, Links, holders};
+
+#[derive(Clone, Debug)]
+pub(super) struct Edge<'a> {
+    /// The call, or for an entry point the function.
+    pub site: Node<'a>,
+    pub frames: Frames<'a>,
+    pub link: Link,
+    /// Set if this edge chooses the thread.
+    pub thread: Option<Thread<'a>>,
+    /// Otherwise, the code whose thread it is.
+    pub like: Node<'a>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) enum Link {
+    Call,
+    /// A library runs it while the caller waits.
+    Block {
+        is_coroutine: bool,
+    },
+    Spawn,
+    /// A library runs it later.
+    Callback {
+        is_coroutine: bool,
+    },
+    Entry,
+}
+
+impl<'a> Edge<'a> {
+    fn new(site: Node<'a>, frames: &Frames<'a>, link: Link) -> Self {
+        Self { site, frames: frames.around(site), link, thread: None, like: site }
+    }
+
+    fn on(self, thread: Thread<'a>) -> Self {
+        Self { thread: Some(thread), ..self }
+    }
+
+    fn dispatched(self, dispatch: Dispatch<'a>) -> Self {
+        match dispatch {
+            Dispatch::To(thread) => self.on(thread),
+            Dispatch::Unchanged => self,
+            Dispatch::Like(lambda, frames) => Self { like: lambda.body().unwrap_or(lambda), frames, ..self },
+        }
+    }
+
+    pub fn describe(&self) -> String {
+        match self.link {
+            Link::Entry if self.thread.is_some_and(|it| it.kind == Threads::Open) => {
+                format!("`{}`, a suspend function that any thread may call", display_name(self.site))
+            }
+            Link::Entry => format!("`{}`", display_name(self.site)),
+            _ => format!("`{}` in `{}`", self.site.word(), display_name(self.site)),
+        }
+    }
+}
+
+impl<'a> Jvm<'a> {
+    pub(super) fn edges(&self, function: Node<'a>, frames: &Frames<'a>) -> Rc<[Edge<'a>]> {
+        self.edges.get((function, frames.around(function)), || self.find_edges(function, frames).into())
+    }
+
+    fn find_edges(&self, function: Node<'a>, frames: &Frames<'a>) -> Vec<Edge<'a>> {
+        let entry = |thread| Edge::new(function, frames, Link::Entry).on(thread);
+        let declared = self.declared_thread(function).map(|kind| entry(self.settled(kind, function)));
+        if let Some(call) = frames.call_of(function) {
+            return declared.into_iter().chain([Edge::new(call, frames, Link::Call)]).collect();
+        }
+        let mut edges = Vec::from_iter(declared);
+        if function.is_lambda() {
+            edges.extend(self.value_edges(function, frames));
+            return edges;
+        }
+        let class = function.declaring_class();
+        if function.function_role() == Some(FunctionRole::Initializer) {
+            let constructors = class
+                .into_iter()
+                .flat_map(Node::children)
+                .filter(|it| it.function_role() == Some(FunctionRole::Constructor));
+            match class.and_then(Node::class_role) {
+                Some(ClassRole::Singleton | ClassRole::Companion) => return Vec::new(),
+                _ if function.is_static() => return Vec::new(),
+                Some(ClassRole::Anonymous) => edges.extend(class.map(|class| Edge::new(class, frames, Link::Call))),
+                _ => edges.extend(constructors.filter_map(Node::body).map(|body| Edge::new(body, frames, Link::Call))),
+            }
+        }
+        for site in self.callers(function) {
+            match site.kind() {
+                Kind::Reference(_) => edges.extend(self.value_edges(site, frames)),
+                _ => edges.push(Edge::new(site, frames, Link::Call)),
+            }
+        }
+        // The object stands for its method when it is handed to a library, as a Runnable or a listener.
+        if let Some(class) = class.filter(|_| function.flags().contains(Flags::OVERRIDE) || function.word() == "run") {
+            let is_task = matches!(function.word(), "run" | "call");
+            let made = match class.class_role() {
+                Some(ClassRole::Anonymous) => vec![class],
+                _ if is_task => self
+                    .sites_for(class)
+                    .iter()
+                    .copied()
+                    .filter(|&it| it.is_call() && self.declaration(it) == Some(class))
+                    .collect(),
+                _ => Vec::new(),
+            };
+            let is_for_method = |edge: &Edge| is_task || edge.link != Link::Call && edge.thread.is_some();
+            edges.extend(made.into_iter().flat_map(|object| self.value_edges(object, frames)).filter(is_for_method));
+        }
+        if edges.is_empty() && function.is_async() {
+            edges.push(entry(Thread::of(if self.may_be_called(function) { Threads::Unknown } else { Threads::Open })));
+        }
+        edges
+    }
+
+    /// The thread that an annotation, a supertype or the name `main` puts a function on.
+    fn declared_thread(&self, function: Node<'a>) -> Option<Threads> {
+        let known = &catalogue().jvm;
+        let annotated = |node: Node| {
+            node.annotations().find_map(|it| known.annotation.named(it.simple_name()).next()).map(|it| it.facts.thread)
+        };
+        if function.is_lambda() {
+            return annotated(self.expected_signature(function)?.0);
+        }
+        let class = function.declaring_class();
+        let by_supertype = || {
+            let is_constructor =
+                matches!(function.function_role()?, FunctionRole::Initializer | FunctionRole::Constructor);
+            let overrides = function.flags().contains(Flags::OVERRIDE)
+                || !is_kotlin(function) && !function.flags().contains(Flags::PRIVATE);
+            let name = if is_constructor && !function.is_static() {
+                "<init>"
+            } else {
+                Some(function.word()).filter(|_| overrides)?
+            };
+            // An `on…` method that a project supertype introduces is not the framework's.
+            let lineage = self.lineage(&self.class_type(class?));
+            let inherited = lineage
+                .iter()
+                .skip(1)
+                .filter(|it| it.class().is_some())
+                .flat_map(|it| self.members(it, function.name().unwrap_or_default()));
+            let is_projects = inherited
+                .into_iter()
+                .any(|it| !it.flags().contains(Flags::OVERRIDE) && (is_kotlin(it) || it.body().is_none()));
+            let supertypes = self.library_types(&self.class_type(class?));
+            let entry = known.entry.named(name).find(|entry| entry.is_on(supertypes.iter().map(|it| it.as_str())))?;
+            (!is_projects).then_some(entry.facts.thread)
+        };
+        let by_class = || {
+            annotated(class?).filter(|&thread| {
+                thread == Threads::Ui && function.annotations().all(|it| !it.simple_name().ends_with("Thread"))
+            })
+        };
+        let is_main = function.word() == "main"
+            && (class.is_none() || function.is_static() || function.annotation("JvmStatic").is_some());
+        annotated(function).or_else(by_supertype).or_else(by_class).or(is_main.then_some(Threads::Own))
+    }
+
+    /// Where a lambda, function reference or task object is run.
+    fn value_edges(&self, value: Node<'a>, frames: &Frames<'a>) -> Vec<Edge<'a>> {
+        let mut edges = Vec::new();
+        for holder in holders(self, value, frames).into_iter().filter(|holder| holder.wrapping == 0) {
+            if let Some((call, argument)) = holder.passed_to() {
+                edges.extend(self.library_edges(call, argument, &holder.frames));
+            } else if let Some(call) =
+                holder.node.called().or(holder.node.chained_call().filter(|&it| self.is_invocation(it)))
+            {
+                edges.push(Edge::new(call, &holder.frames, Link::Call));
+            }
+        }
+        edges
+    }
+
+    fn library_edges(&self, call: Node<'a>, argument: Node<'a>, frames: &Frames<'a>) -> Vec<Edge<'a>> {
+        let Some(facts) = self.lambda_facts(call, argument) else {
+            let is_composable = self.declaration(call).is_none()
+                && call.word().starts_with(char::is_uppercase)
+                && call.ancestors().any(|outer| outer.is_function() && outer.annotation("Composable").is_some());
+            let is_handler = matches!(argument.kind(), Kind::Named(name) if name.starts_with("on"));
+            let edge = || Edge::new(call, frames, Link::Callback { is_coroutine: false }).on(Thread::of(Threads::Ui));
+            return Vec::from_iter((is_composable && is_handler).then(edge));
+        };
+        let is_coroutine = facts.is_coroutine;
+        let block = Edge::new(call, frames, Link::Block { is_coroutine });
+        let callback = |thread| vec![Edge::new(call, frames, Link::Callback { is_coroutine }).on(thread)];
+        match facts.runs {
+            Runs::InPlace if self.hops(call) => Vec::new(),
+            Runs::InPlace => vec![block],
+            Runs::Switched => vec![
+                Edge { link: Link::Block { is_coroutine: true }, ..block }
+                    .dispatched(self.context_argument(call, frames)),
+            ],
+            Runs::Bridged => match self.context_argument(call, frames) {
+                Dispatch::To(thread) => vec![block.on(thread)],
+                _ => vec![block.on(Thread::of(Threads::Own))],
+            },
+            Runs::Spawned => self
+                .spawned_on(call, frames)
+                .into_iter()
+                .map(|to| Edge::new(call, frames, Link::Spawn).dispatched(to))
+                .collect(),
+            Runs::Upstream => self.collectors(call, frames),
+            Runs::OnFirstRead => {
+                let property = call.parent().filter(|it| it.flags().contains(Flags::DELEGATED));
+                property
+                    .into_iter()
+                    .flat_map(|it| self.readers(it))
+                    .map(|read| Edge::new(read, frames, Link::Call))
+                    .collect()
+            }
+            Runs::OnExecutor => callback(self.executor_thread(call.receiver(), frames)),
+            Runs::OnLooper => callback(self.handler_thread(call.receiver(), frames)),
+            Runs::OnThread => match self.context_argument(call, frames) {
+                // `liveData(Dispatchers.IO) { … }`.
+                Dispatch::To(chosen) if is_coroutine && chosen.kind != Threads::Unknown => callback(chosen),
+                _ => callback(self.settled(facts.thread.unwrap_or(Threads::Unknown), call)),
+            },
+            Runs::Elsewhere => Vec::new(),
+        }
+    }
+
+    /// Whether the chain of calls that this one is part of changes threads.
+    pub fn hops(&self, call: Node<'a>) -> bool {
+        let last = std::iter::successors(Some(call), |call| call.chained_call()).last();
+        let is_hop =
+            |link: Node<'a>| catalogue().jvm.effect.named(link.word()).any(|entry| entry.facts.does == Does::Hop);
+        std::iter::successors(last, |link| link.receiver()).any(is_hop)
+    }
+
+    /// Where the flow that a call makes is collected.
+    fn collectors(&self, flow: Node<'a>, frames: &Frames<'a>) -> Vec<Edge<'a>> {
+        let mut edges = Vec::new();
+        let mut is_lost = false;
+        for holder in holders(self, flow, frames) {
+            let Holder { node, frames, .. } = &holder;
+            let Some(call) = node.chained_call().or(holder.passed_to().map(|(call, _)| call)) else { continue };
+            let edge = |link| Edge::new(call, frames, link);
+            let block = edge(Link::Block { is_coroutine: true });
+            match self.does(call) {
+                Some(Does::Collect) => edges.push(block),
+                Some(Does::FlowOn) => match call.argument(0).map(|context| self.dispatcher(context, frames, 0)) {
+                    Some(Dispatch::To(thread)) => edges.push(block.on(thread)),
+                    _ => edges.extend(self.collectors(call, frames)),
+                },
+                Some(Does::CollectOnUi) => {
+                    edges.push(match call.argument(0).map(|context| self.dispatcher(context, frames, 0)) {
+                        Some(Dispatch::To(thread)) if thread.kind != Threads::Unknown => block.on(thread),
+                        _ => block.on(Thread::of(Threads::Ui)),
+                    })
+                }
+                Some(Does::CollectInScope) => {
+                    let scopes = self.scopes(call.named("scope").or(call.argument(0)), call, frames, 0);
+                    edges.extend(scopes.into_iter().map(|to| edge(Link::Spawn).dispatched(to)));
+                }
+                _ => is_lost |= !self.hands_back(call, *node),
+            }
+        }
+        if edges.is_empty() {
+            // Where the receiver's type is unknown, this may be a list's `map` after all.
+            let is_sure = flow.receiver().is_none_or(|receiver| self.is_flow(receiver));
+            let kind = if is_sure && !is_lost { Threads::Open } else { Threads::Unknown };
+            edges.extend(
+                is_sure.then(|| Edge::new(flow, frames, Link::Block { is_coroutine: true }).on(Thread::of(kind))),
+            );
+        }
+        edges
+    }
+}

@@ -1,0 +1,75 @@
+//! Breadth-first search, which finds the shortest witness first.
+
+use std::hash::Hash;
+use std::ops::ControlFlow;
+
+use runorder_syntax::Node;
+use rustc_hash::FxHashSet;
+
+/// A path through the code, from where it starts to just before the place that it explains.
+pub type Chain<'a> = Vec<Step<'a>>;
+
+#[derive(Clone, Debug)]
+pub struct Step<'a> {
+    pub at: Node<'a>,
+    pub text: String,
+}
+
+impl<'a> Step<'a> {
+    pub fn new(at: Node<'a>, text: impl Into<String>) -> Self {
+        Self { at, text: text.into() }
+    }
+
+    /// The step that a call, or a read of a property, makes.
+    pub fn call(site: Node<'a>) -> Self {
+        match site.word() {
+            "" => Self::new(site, "a call"),
+            name if site.is_call() => Self::new(site, format!("{name}()")),
+            name => Self::new(site, name),
+        }
+    }
+}
+
+/// The states found so far, as seen from the one being visited.
+pub(crate) struct Search<S> {
+    found: Vec<(S, usize)>,
+    seen: FxHashSet<S>,
+    current: usize,
+}
+
+impl<S: Clone + Eq + Hash> Search<S> {
+    /// Visits each state once, nearest first, until `visit` breaks.
+    pub fn run<T>(start: S, mut visit: impl FnMut(&S, &mut Self) -> ControlFlow<T>) -> Option<T> {
+        let mut search = Self { found: Vec::new(), seen: FxHashSet::default(), current: 0 };
+        search.add(start);
+        while let Some((state, _)) = search.found.get(search.current) {
+            if let ControlFlow::Break(result) = visit(&state.clone(), &mut search) {
+                return Some(result);
+            }
+            search.current += 1;
+        }
+        None
+    }
+
+    /// Visits every state, and returns them in that order.
+    pub fn all<I: IntoIterator<Item = S>>(start: S, mut next: impl FnMut(&S) -> I) -> Vec<S> {
+        let mut all = Vec::new();
+        Self::run(start, |state, search| {
+            next(state).into_iter().for_each(|next| search.add(next));
+            all.push(state.clone());
+            ControlFlow::<()>::Continue(())
+        });
+        all
+    }
+
+    pub fn add(&mut self, state: S) {
+        if self.seen.insert(state.clone()) {
+            self.found.push((state, self.current));
+        }
+    }
+
+    /// From the state being visited back to the start.
+    pub fn trail(&self) -> impl Iterator<Item = &S> {
+        std::iter::successors(Some(self.current), |&at| (at > 0).then(|| self.found[at].1)).map(|at| &self.found[at].0)
+    }
+}
