@@ -19,6 +19,8 @@ pub use discover::project_root;
 
 /// Hand-written JavaScript does not average lines this long.
 const MINIFIED_LINE_BYTES: usize = 400;
+/// How the output of webpack and Emscripten starts.
+const BUNDLE_MARKS: [&str; 3] = ["webpackBootstrap", "webpackUniversalModuleDefinition", "var Module = typeof Module"];
 
 pub struct Workspace {
     pub root: PathBuf,
@@ -40,7 +42,7 @@ enum Origin {
 
 enum State {
     Parsed(Arc<File>),
-    Minified,
+    Generated,
     /// With the cause.
     Refused(String),
 }
@@ -107,7 +109,8 @@ impl Workspace {
     pub fn refused(&self) -> impl Iterator<Item = (&str, &str)> {
         self.entries.iter().filter_map(|(path, entry)| match &entry.state {
             State::Refused(cause) => Some((path.as_str(), cause.as_str())),
-            _ => None,
+            State::Parsed(file) => Some((path.as_str(), file.settings_error()?)),
+            State::Generated => None,
         })
     }
 
@@ -122,17 +125,22 @@ impl Workspace {
 }
 
 fn parse(path: &str, text: String, size: usize) -> State {
-    let is_javascript = Language::of(Path::new(path)) == Some(Language::JavaScript);
-    if is_javascript && text.len() > MINIFIED_LINE_BYTES * (text.lines().count() + 4) {
-        return State::Minified;
+    if Language::of(Path::new(path)) == Some(Language::JavaScript) && is_generated(&text) {
+        return State::Generated;
     }
     if size > MAX_FILE_BYTES {
         return State::Refused(Refusal::TooLarge.to_string());
     }
-    // On the pool, whose stacks are deep enough.
+    // A scope runs on the pool, whose stacks are deep enough.
     match rayon::scope(|_| catch_unwind(|| File::parse(path.to_string(), text))) {
         Ok(Ok(file)) => State::Parsed(Arc::new(file)),
         Ok(Err(cause)) => State::Refused(cause),
         Err(_) => State::Refused("reading it crashed, which is a bug in runorder".into()),
     }
+}
+
+fn is_generated(script: &str) -> bool {
+    let head = &script[..script.floor_char_boundary(1024)];
+    script.len() > MINIFIED_LINE_BYTES * (script.lines().count() + 4)
+        || BUNDLE_MARKS.iter().any(|mark| head.contains(mark))
 }

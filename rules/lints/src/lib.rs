@@ -6,8 +6,6 @@ mod finding;
 mod js;
 mod kotlin;
 mod spring;
-#[cfg(test)]
-mod testing;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 

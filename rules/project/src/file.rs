@@ -25,7 +25,8 @@ pub enum Content {
     Pom(Pom),
     /// A Gradle script or version catalog, which is searched as text.
     Gradle,
-    Settings(Vec<Document>),
+    /// A file that cannot be read may hold any setting, so it is kept with the cause.
+    Settings(Result<Vec<Document>, String>),
 }
 
 enum Format {
@@ -96,10 +97,16 @@ impl File {
             Format::TsConfig => Content::TsConfig(manifests::tsconfig(&text)?),
             Format::Pom => Content::Pom(manifests::pom(&text)?),
             Format::Gradle => Content::Gradle,
-            Format::Properties => Content::Settings(settings::properties(&text)),
-            Format::Yaml => Content::Settings(settings::yaml(&text)?),
+            Format::Properties => Content::Settings(Ok(settings::properties(&text))),
+            Format::Yaml => Content::Settings(settings::yaml(&text)),
         };
         Ok(Self { path, text, content })
+    }
+
+    /// Why an application's settings file cannot be read. Other YAML on the classpath is not Spring's concern.
+    pub fn settings_error(&self) -> Option<&str> {
+        let Content::Settings(Err(cause)) = &self.content else { return None };
+        paths::file_name(&self.path).starts_with("application").then_some(cause)
     }
 
     pub fn outline(&self) -> Option<&Outline> {

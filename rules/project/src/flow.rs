@@ -8,7 +8,7 @@ use crate::search::Search;
 
 /// Wrappers nest deeper than this only when they are recursive.
 const MAX_FRAMES: usize = 5;
-const MAX_WRAPPING: u8 = 3;
+const MAX_WRAPPING: u8 = 8;
 
 /// Calls that a search has come through. They tie a parameter to one caller's argument, so that the callers of a shared
 /// helper are not mixed up.
@@ -46,6 +46,11 @@ impl<'a> Frames<'a> {
         }
         live.reverse();
         Self(live)
+    }
+
+    /// From the outermost.
+    pub fn calls(&self) -> impl Iterator<Item = Node<'a>> {
+        self.0.iter().map(|frame| frame.call)
     }
 
     pub fn len(&self) -> usize {

@@ -26,11 +26,11 @@ impl<'a> Index<'a> {
         self.by_name.get(&name.into()).map_or(&[], Vec::as_slice)
     }
 
-    /// The mentions of every name that passes the test, in source order.
-    pub fn mentions_of(&self, is_wanted: impl Fn(Name) -> bool) -> Vec<Node<'a>> {
-        let wanted = self.by_name.iter().filter(|(name, _)| is_wanted(**name));
-        let mut mentions: Vec<_> = wanted.flat_map(|(_, nodes)| nodes).copied().collect();
+    /// The mentions of any of these names, in source order.
+    pub fn mentions_of(&self, names: impl IntoIterator<Item = Name>) -> Vec<Node<'a>> {
+        let mut mentions: Vec<_> = names.into_iter().flat_map(|name| self.mentions(name)).copied().collect();
         mentions.sort_unstable();
+        mentions.dedup();
         mentions
     }
 

@@ -173,6 +173,13 @@ impl<L: Lower> Builder<L> {
         });
     }
 
+    /// Whether an `await` that starts where this syntax does is being built.
+    pub fn is_inside_await_at(&self, syntax: Syntax) -> bool {
+        let entry = |index: &u32| self.outline.entries[*index as usize];
+        let open = std::iter::successors(Some(self.current), |index| (*index > 0).then(|| entry(index).parent));
+        open.map(|index| entry(&index)).take_while(|it| it.span.start >= syntax.span().start).any(|it| it.kind == Kind::Await)
+    }
+
     /// Notes that the next node is written with `?.`.
     pub fn mark_optional(&mut self, is_optional: bool) {
         if is_optional {

@@ -70,7 +70,7 @@ fn split_property(line: &str) -> (&str, &str) {
 
 /// The error says where and why the text is not YAML.
 pub fn yaml(text: &str) -> Result<Vec<Document>, String> {
-    let masked = mask_maven_tokens(text);
+    let masked = mask_build_tokens(text);
     // The parser counts characters.
     let offsets: Vec<usize> = text.char_indices().map(|(offset, _)| offset).collect();
     let offset = |marker: saphyr_parser::Marker| offsets.get(marker.index()).copied().unwrap_or(text.len());
@@ -85,9 +85,13 @@ pub fn yaml(text: &str) -> Result<Vec<Document>, String> {
     Ok(flattener.documents)
 }
 
-/// Maven replaces `@name@` before Spring reads the file, but no YAML value may start with `@`.
-fn mask_maven_tokens(text: &str) -> String {
-    text.replace(": @", ": _").replace("- @", "- _").replace(":\t@", ":\t_")
+/// Maven replaces `@name@`, and Gradle `\$`, before Spring reads the file. As written they are not YAML.
+fn mask_build_tokens(text: &str) -> String {
+    text.replace(": @", ": _")
+        .replace("- @", "- _")
+        .replace(":\t@", ":\t_")
+        .replace("\"\\${", " \"${")
+        .replace("\\${", " ${")
 }
 
 #[derive(Default)]

@@ -7,6 +7,7 @@ use runorder_project::catalogue::js::Does;
 use runorder_project::guards::are_same;
 use runorder_project::js::{Access, Js, Runtime};
 use runorder_syntax::{FunctionRole, Node};
+use rustc_hash::FxHashSet;
 
 use crate::{Finding, Rule, Severity};
 
@@ -24,17 +25,24 @@ const MAX_DISTANCE: usize = 2;
 /// A name or call, and the moment at which the run passes it.
 type Step<'a> = (Node<'a>, MomentId);
 
-fn check(project: &Project, findings: &mut Vec<Finding>) {
+fn check<'a>(project: &Project<'a>, findings: &mut Vec<Finding>) {
     let js = project.js();
     let functions: BTreeSet<_> =
         js.timer_calls().into_iter().flat_map(|timer| js.functions_above(timer, MAX_DISTANCE)).collect();
     for function in functions {
         let run = Run::of(js, function);
-        for &reader in run.steps.iter().filter(|(_, moment)| timer_of(&run, *moment).is_some()) {
-            let writers = if reader.0.is_call() {
-                file_writers(js, &run, reader)
-            } else {
-                state_writers(js, &run, function, reader)
+        let is_late_fill = |&(step, moment): &Step<'a>| {
+            moment != MomentId::default() && !step.is_call() && matches!(js.access(step), Access::Fill(_))
+        };
+        let filled_late: FxHashSet<_> =
+            run.steps.iter().copied().filter(is_late_fill).filter_map(|(step, _)| js.state_name(step)).collect();
+        for &reader in run.steps.iter().filter(|(_, moment)| run.moment(*moment).timer.is_some()) {
+            let writers = match reader.0 {
+                call if call.is_call() => file_writers(js, &run, call),
+                name if js.state_name(name).is_some_and(|it| filled_late.contains(&it)) => {
+                    state_writers(js, &run, function, reader)
+                }
+                _ => None,
             };
             let late: Option<Vec<_>> = writers
                 .unwrap_or_default()
@@ -46,12 +54,6 @@ fn check(project: &Project, findings: &mut Vec<Finding>) {
     }
 }
 
-/// The timer or sleep that a moment directly follows.
-fn timer_of(run: &Run, moment: MomentId) -> Option<MomentId> {
-    let timer = run.path(moment).into_iter().rfind(|&id| run.moment(id).wait != Wait::Microtask)?;
-    matches!(run.moment(timer).wait, Wait::Timeout(_) | Wait::Immediate | Wait::Tick).then_some(timer)
-}
-
 /// The steps that fill the empty state that `reader` uses untested, if no other code does.
 fn state_writers<'a>(
     js: &Js<'a>,
@@ -60,10 +62,9 @@ fn state_writers<'a>(
     (name, moment): Step<'a>,
 ) -> Option<Vec<Step<'a>>> {
     let state = js.state(name).filter(|&state| js.starts_empty(state) && js.access(name) == Access::Use)?;
-    let accesses = js.accesses(state);
-    let is_tested =
-        run.steps.iter().any(|&(step, at)| at == moment && accesses.contains(&step) && js.access(step) == Access::Test);
-    let fills: Vec<_> = accesses.into_iter().filter(|&it| matches!(js.access(it), Access::Fill(_))).collect();
+    let is_test = |step: Node<'a>| js.state_name(step) == state.name() && js.access(step) == Access::Test;
+    let is_tested = run.steps.iter().any(|&(step, at)| at == moment && !step.is_call() && is_test(step));
+    let fills = js.accesses(state, |access| matches!(access, Access::Fill(_)));
     let is_in_run = |node: Node<'a>| run.steps.iter().any(|&(step, _)| step == node);
     // State that outlives the run may have been filled by an earlier call of the writer.
     let has_other_callers = |fill: Node<'a>| {
@@ -75,7 +76,7 @@ fn state_writers<'a>(
 }
 
 /// The writes of the file that `reader` reads, each with the moment at which it ends.
-fn file_writers<'a>(js: &Js<'a>, run: &Run<'_, 'a>, (call, _): Step<'a>) -> Option<Vec<Step<'a>>> {
+fn file_writers<'a>(js: &Js<'a>, run: &Run<'_, 'a>, call: Node<'a>) -> Option<Vec<Step<'a>>> {
     let path = call.argument(0).filter(|_| js.does(call) == Some(Does::ReadFile))?;
     let writes_it = |site: Node<'a>| {
         site.is_call()
@@ -95,7 +96,7 @@ fn too_late<'a>(run: &Run<'_, 'a>, function: Node<'a>, writer: Step<'a>, reader:
     let (to_reader, to_writer) = run.fork(reader.1, writer.1);
     let waits = |path: &[MomentId]| path.iter().map(|&id| run.moment(id).wait).collect::<Vec<_>>();
     let (reader_waits, writer_waits) = (waits(&to_reader), waits(&to_writer));
-    let timer = timer_of(run, reader.1).filter(|timer| to_reader.contains(timer))?;
+    let timer = run.moment(reader.1).timer.filter(|timer| to_reader.contains(timer))?;
     if reader_waits.iter().any(|wait| matches!(wait, Wait::Io | Wait::Unknown)) {
         return None;
     }
@@ -115,10 +116,12 @@ fn too_late<'a>(run: &Run<'_, 'a>, function: Node<'a>, writer: Step<'a>, reader:
         return None;
     }
 
-    let how_often = match grade {
-        Grade::Guaranteed => "always",
-        Grade::Timed { .. } => "always, unless something stalls,",
-        Grade::Race => "sometimes",
+    let claim = match grade {
+        Grade::Guaranteed => "is always read before it is written".into(),
+        Grade::Timed { margin_ms } => {
+            format!("is read before it is written, unless something stalls for {}", duration(margin_ms))
+        }
+        Grade::Race => "is sometimes read before it is written".into(),
     };
     let subject = if reader.0.is_call() { "the file".into() } else { format!("`{}`", reader.0.word()) };
     let due = |waits: &[Wait], ms: Option<f64>| match (waits, ms) {
@@ -130,12 +133,7 @@ fn too_late<'a>(run: &Run<'_, 'a>, function: Node<'a>, writer: Step<'a>, reader:
     let written =
         io.map_or_else(|| due(&writer_waits, writer_due), |io| format!("when `{}` has finished", io.site.word()));
     let label = if io.is_some() { "this delay is only a guess at how long the I/O takes" } else { reason };
-    let finding = Finding::new(
-        &RULE,
-        run.scheduling_call(timer, reader.0),
-        format!("{subject} is {how_often} read before it is written"),
-        label,
-    );
+    let finding = Finding::new(&RULE, run.scheduling_call(timer, reader.0), format!("{subject} {claim}"), label);
     let finding = finding.fact("read", reader.0, due(&reader_waits, reader_due)).fact("written", writer.0, written);
     Some(finding.help("start the reader from the writer's callback, or await the writer"))
 }

@@ -1,6 +1,6 @@
 use runorder_project::catalogue::jvm::Threads;
-use runorder_project::jvm::{Context, Jvm, Need, Wait};
-use runorder_project::{Chain, Project};
+use runorder_project::jvm::{Context, Jvm, Need};
+use runorder_project::{Chain, Project, Step};
 use runorder_syntax::{ClassRole, Kind, Node};
 
 use super::{run_blocking_in_coroutine, run_blocking_on_event_thread, with_kotlin};
@@ -25,8 +25,11 @@ fn check(project: &Project, findings: &mut Vec<Finding>) {
                 finding.help("make the caller a coroutine, so that it suspends and lets go of its thread")
             };
             if let Need::Lock(inner) = wait.need {
-                let held = jvm.locks_held(bridge).into_iter().find(|outer| is_same_mutex(jvm, outer, &wait, inner));
-                let finding = held.map(|outer| {
+                let held = jvm
+                    .locks_held(bridge)
+                    .into_iter()
+                    .find(|(outer, chain)| is_same_mutex(jvm, [*outer, inner], chain.iter().chain(&wait.chain)));
+                let finding = held.map(|(_, outer)| {
                     report(
                         &outer,
                         ("a `Mutex` that its caller holds", "for ever: a `Mutex` is not reentrant", Severity::Error),
@@ -72,15 +75,15 @@ fn cycle(context: &Context, need: Need) -> Option<Cycle> {
 }
 
 /// The same property, of a singleton or of an object that no call on the way leaves.
-fn is_same_mutex<'a>(jvm: &Jvm<'a>, outer: &Chain<'a>, wait: &Wait<'a>, inner: Node<'a>) -> bool {
-    let mutex = |lock: Node<'a>| jvm.declaration(lock.receiver()?).filter(|it| it.is_variable());
-    let Some(property) = mutex(inner).filter(|&it| Some(it) == mutex(outer[0].at)) else { return false };
+fn is_same_mutex<'s, 'a: 's>(jvm: &Jvm<'a>, locks: [Node<'a>; 2], mut way: impl Iterator<Item = &'s Step<'a>>) -> bool {
+    let [outer, inner] = locks.map(|lock| jvm.declaration(lock.receiver()?).filter(|it| it.is_variable()));
+    let Some(property) = inner.filter(|_| inner == outer) else { return false };
     let is_on_this = |site: Node| site.receiver().is_none_or(|it| matches!(it.kind(), Kind::This(_)));
     let is_shared =
         property.is_field() && property.declaring_class().is_none_or(|it| it.class_role() != Some(ClassRole::Class));
     let stays = |site: Node<'a>| match jvm.declaration(site) {
         Some(_) => is_on_this(site),
-        None => site != inner && site != outer[0].at || site.receiver().is_some_and(is_on_this),
+        None => !locks.contains(&site) || site.receiver().is_some_and(is_on_this),
     };
-    is_shared || outer.iter().chain(&wait.chain).all(|step| stays(step.at))
+    is_shared || way.all(|step| stays(step.at))
 }

@@ -56,7 +56,7 @@ fn suspend_here<'a>(jvm: &Jvm<'a>, bridge: Node<'a>, finding: Finding) -> Findin
 }
 
 fn make_suspend<'a>(jvm: &Jvm<'a>, bridge: Node<'a>, context: &Context<'a>) -> String {
-    let sites = [bridge].into_iter().chain(context.chain[1..].iter().rev().map(|step| step.at));
+    let sites = [bridge].into_iter().chain(context.chain.iter().skip(1).rev().map(|step| step.at));
     let mut names: Vec<_> = sites
         .take_while(|&site| jvm.enclosing_coroutine(site).is_none())
         .map(|site| format!("`{}`", display_name(site)))

@@ -29,6 +29,8 @@ pub struct Moment<'a> {
     pub site: Node<'a>,
     /// The calls through which the run came to `site`.
     pub through: Vec<Node<'a>>,
+    /// The timer, immediate or tick that it follows with nothing but microtasks between. That may be itself.
+    pub timer: Option<MomentId>,
 }
 
 pub struct Run<'j, 'a> {
@@ -52,7 +54,8 @@ struct Cursor<'a> {
 
 impl<'j, 'a> Run<'j, 'a> {
     pub fn of(js: &'j Js<'a>, function: Node<'a>) -> Self {
-        let start = Moment { parent: MomentId(0), wait: Wait::Unknown, site: function, through: Vec::new() };
+        let start =
+            Moment { parent: MomentId(0), wait: Wait::Unknown, site: function, through: Vec::new(), timer: None };
         let (steps, stack, walks) = Default::default();
         let mut run = Self { js, runtime: js.runtime(function), moments: vec![start], steps, stack, walks };
         run.enter(function, function, MomentId(0), Frames::default());
@@ -127,8 +130,14 @@ impl<'j, 'a> Run<'j, 'a> {
 
     fn queue(&mut self, parent: MomentId, wait: Wait, site: Node<'a>) -> MomentId {
         let through = self.stack.iter().skip(1).map(|&(_, call)| call).collect();
-        self.moments.push(Moment { parent, wait, site, through });
-        MomentId(self.moments.len() - 1)
+        let id = MomentId(self.moments.len());
+        let timer = match wait {
+            Wait::Timeout(_) | Wait::Immediate | Wait::Tick => Some(id),
+            Wait::Microtask => self.moment(parent).timer,
+            Wait::Io | Wait::Unknown => None,
+        };
+        self.moments.push(Moment { parent, wait, site, through, timer });
+        id
     }
 
     /// Walks a function, and returns the moment at which the promise that it gives settles.
@@ -171,7 +180,13 @@ impl<'j, 'a> Run<'j, 'a> {
                 cursor.returned = settled.filter(|_| only(node.owner().results()).is_some());
             }
             Kind::Assign(None) => {
-                [1, 0].into_iter().filter_map(|at| node.child(at)).for_each(|part| _ = self.walk(part, cursor))
+                let (target, value) = (node.child(0)?, node.child(1)?);
+                self.walk(value, cursor);
+                self.walk(target, cursor);
+                if self.js.property_callback(target).is_some_and(|callback| callback.is_io) {
+                    let moment = self.queue(cursor.now, Wait::Io, target);
+                    self.run_callbacks([value], target, moment, cursor);
+                }
             }
             Kind::If | Kind::Switch | Kind::Loop(_) | Kind::Try | Kind::Binary(Op::And | Op::Or | Op::Coalesce) => {
                 self.walk_branches(node, cursor)
@@ -216,8 +231,10 @@ impl<'j, 'a> Run<'j, 'a> {
             Some(delay) => fold(delay, &|name| js.meaning(name, &cursor.frames)).and_then(|it| it.number()),
             None => Some(0.0),
         };
-        let has_callback = call.arguments().any(|argument| !js.functions_in(argument, &cursor.frames).is_empty());
-        let (parent, wait) = match (js.callback(call, None), js.does(call)) {
+        let (callback, does) = (js.callback(call, None), js.does(call));
+        let has_callback = callback.is_some()
+            && call.arguments().any(|argument| !js.functions_in(argument, &cursor.frames).is_empty());
+        let (parent, wait) = match (callback, does) {
             (_, Some(Does::Sleep)) => return Some(self.queue(now, Wait::Timeout(delay(0)), call)),
             (_, Some(Does::Resolve)) if call.argument(0).is_none_or(|it| js.constant(it).is_some()) => {
                 return Some(now);
@@ -229,7 +246,7 @@ impl<'j, 'a> Run<'j, 'a> {
             }
             (Some(callback), _) => match callback.runs {
                 Runs::Executor => return self.executor(call, cursor),
-                Runs::Now => return self.run_callbacks(call, now, cursor).and(None),
+                Runs::Now => return self.run_callbacks(call.arguments(), call, now, cursor).and(None),
                 Runs::Timeout => (now, Wait::Timeout(delay(1))),
                 Runs::Immediate => (now, Wait::Immediate),
                 Runs::Tick => (now, Wait::Tick),
@@ -246,7 +263,7 @@ impl<'j, 'a> Run<'j, 'a> {
         let moment = self.queue(parent, wait, call);
         // A function given by name may be the `resolve` of an executor.
         self.steps.extend(call.argument(0).filter(|first| first.binding().is_some()).map(|first| (first, moment)));
-        let settled = self.run_callbacks(call, moment, cursor);
+        let settled = self.run_callbacks(call.arguments(), call, moment, cursor);
         settled.or(Some(moment)).filter(|_| receiver.is_some())
     }
 
@@ -259,8 +276,14 @@ impl<'j, 'a> Run<'j, 'a> {
         self.enter(callee, call, cursor.now, cursor.frames.entering(callee, call))
     }
 
-    fn run_callbacks(&mut self, call: Node<'a>, moment: MomentId, cursor: &Cursor<'a>) -> Option<MomentId> {
-        let callbacks: Vec<_> = call.arguments().flat_map(|it| self.js.functions_in(it, &cursor.frames)).collect();
+    fn run_callbacks(
+        &mut self,
+        values: impl IntoIterator<Item = Node<'a>>,
+        call: Node<'a>,
+        moment: MomentId,
+        cursor: &Cursor<'a>,
+    ) -> Option<MomentId> {
+        let callbacks: Vec<_> = values.into_iter().flat_map(|it| self.js.functions_in(it, &cursor.frames)).collect();
         let settled = callbacks.into_iter().map(|callback| self.enter(callback, call, moment, cursor.frames.clone()));
         only(settled.collect::<Vec<_>>()).flatten()
     }
@@ -268,7 +291,7 @@ impl<'j, 'a> Run<'j, 'a> {
     /// A promise settles where its `resolve` is used, if that is one place.
     fn executor(&mut self, call: Node<'a>, cursor: &Cursor<'a>) -> Option<MomentId> {
         let before = self.steps.len();
-        self.run_callbacks(call, cursor.now, cursor);
+        self.run_callbacks(call.arguments(), call, cursor.now, cursor);
         let resolve = call.argument(0)?.parameters().next()?;
         let &only_use = only(self.js.references(resolve))?;
         self.steps[before..].iter().rfind(|(step, _)| *step == only_use).map(|&(_, moment)| moment)

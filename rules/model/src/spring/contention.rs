@@ -39,7 +39,7 @@ pub enum Delay<'a> {
 
 pub fn contention<'a>(world: &World<'_, 'a>) -> Vec<Contention<'a>> {
     let tasks = world.tasks();
-    if tasks.len() < 2 {
+    if tasks.len() < 2 || world.settings.is_incomplete {
         return Vec::new();
     }
     let pools = Pools::new(world);

@@ -25,6 +25,7 @@ pub struct FileKinds {
     pub scripts: Vec<String>,
     pub workers: Vec<String>,
     pub prerendered: Vec<String>,
+    pub prerendering_exports: Vec<String>,
     pub prerendering_packages: Vec<String>,
     pub node_modules: Vec<String>,
     pub node_globals: Vec<String>,

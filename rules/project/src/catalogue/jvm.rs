@@ -12,6 +12,8 @@ pub struct Catalogue {
     pub package_roots: Vec<String>,
     pub kotlin_imports: Vec<String>,
     pub java_imports: Vec<String>,
+    pub test_switches: Vec<String>,
+    pub test_annotations: Vec<String>,
     pub injection: Injection,
     pub builds: Builds,
     /// Each known type, with its direct supertypes.
@@ -199,6 +201,7 @@ pub enum Does {
     UiLooper,
     OwnLooper,
     Reconfigure,
+    ReadSchemaVersion,
 }
 
 #[derive(Debug, Deserialize)]

@@ -57,18 +57,34 @@ pub struct Table<T> {
 
 impl<T> Table<T> {
     pub fn named(&self, name: &str) -> impl Iterator<Item = &Entry<T>> {
+        self.positions(name).into_iter().map(|position| self.at(position))
+    }
+
+    pub(crate) fn positions(&self, name: &str) -> Vec<usize> {
         let mut positions = self.exact.get(name).cloned().unwrap_or_default();
         positions.extend(self.globs.iter().filter(|(glob, _)| glob_match(glob, name)).map(|(_, position)| position));
         positions.sort_unstable();
-        positions.into_iter().map(|position| &self.entries[position])
+        positions
+    }
+
+    /// The positions of the entries that spell this name out and have no `on`.
+    pub(crate) fn on_any_receiver(&self, name: &str) -> impl Iterator<Item = usize> {
+        self.exact.get(name).into_iter().flatten().copied().filter(|&position| self.at(position).on.is_empty())
+    }
+
+    pub(crate) fn at(&self, position: usize) -> &Entry<T> {
+        &self.entries[position]
+    }
+
+    /// The names that the wanted entries spell out.
+    pub(crate) fn names(&self, is_wanted: impl Fn(&T) -> bool) -> impl Iterator<Item = &str> {
+        let wanted =
+            self.exact.iter().filter(move |(_, positions)| positions.iter().any(|&at| is_wanted(&self.at(at).facts)));
+        wanted.map(|(name, _)| name.as_str())
     }
 
     pub fn iter(&self) -> impl Iterator<Item = &Entry<T>> {
         self.entries.iter()
-    }
-
-    pub fn has(&self, name: &str) -> bool {
-        self.named(name).next().is_some()
     }
 }
 
@@ -77,8 +93,8 @@ impl<'de, T: Deserialize<'de>> Deserialize<'de> for Table<T> {
         let entries = Vec::<Entry<T>>::deserialize(deserializer)?;
         let (mut exact, mut globs) = (FxHashMap::<_, Vec<_>>::default(), Vec::new());
         for (position, entry) in entries.iter().enumerate() {
-            for name in entry.names.iter().cloned() {
-                if name.contains(['*', '{', '[']) {
+            for name in entry.names.iter().flat_map(|name| expand_braces(name)) {
+                if name.contains(['*', '[']) {
                     globs.push((name, position))
                 } else {
                     exact.entry(name).or_default().push(position)
@@ -87,4 +103,14 @@ impl<'de, T: Deserialize<'de>> Deserialize<'de> for Table<T> {
         }
         Ok(Self { entries, exact, globs })
     }
+}
+
+/// `{a,b}c` is `ac` and `bc`, so that most names can be looked up and need no matching.
+fn expand_braces(glob: &str) -> Vec<String> {
+    let Some((before, (choices, after))) =
+        glob.split_once('{').and_then(|(before, rest)| Some((before, rest.split_once('}')?)))
+    else {
+        return vec![glob.to_string()];
+    };
+    choices.split(',').flat_map(|choice| expand_braces(&[before, choice, after].concat())).collect()
 }

@@ -4,6 +4,7 @@ use fast_glob::glob_match;
 use runorder_syntax::{Flags, Kind, Name, Node};
 
 use super::Js;
+use super::calls::is_left_out;
 use crate::catalogue::js::{Blocking, Callback, Does, Runs};
 use crate::catalogue::{Table, catalogue, matches_any};
 use crate::constant::{Constant, Meaning, fold};
@@ -17,27 +18,38 @@ pub struct BlockingCall<'a> {
 }
 
 impl<'a> Js<'a> {
-    /// The entries for a library value, each with the name that it goes by.
-    pub(super) fn entries<T>(&self, table: &'static Table<T>, value: Node<'a>) -> Vec<(&'static str, &'static T)> {
-        let paths = self.values(value);
+    /// The entries for a value, in the order of the catalogue, each with the name that it goes by.
+    fn entries<T>(&self, table: &'static Table<T>, value: Node<'a>) -> Vec<(&'static str, &'static T)> {
         let mut found = Vec::new();
-        let paths = paths.iter().filter_map(|value| value.library()).map(|path| path.as_str());
-        for (owner, name) in paths.flat_map(|path| path.rsplit_once('.').into_iter().chain([(path, "")])) {
-            let entries = table.named(name).filter(|entry| matches_any(&entry.on, owner));
-            found.extend(entries.map(|entry| (if name.is_empty() { owner } else { name }, entry)));
+        for path in self.values(value).iter().filter_map(|value| value.library()) {
+            let matches = self.matches.get((std::ptr::from_ref(table).addr(), path), || {
+                let readings = path.as_str().rsplit_once('.').into_iter().chain([(path.as_str(), "")]);
+                let fitting = |(owner, name): (&'static str, &'static str)| {
+                    let positions =
+                        table.positions(name).into_iter().filter(move |&at| matches_any(&table.at(at).on, owner));
+                    positions.map(move |at| (at, if name.is_empty() { owner } else { name }))
+                };
+                readings.flat_map(fitting).collect()
+            });
+            found.extend_from_slice(&matches);
         }
         if let Kind::Member(name) = value.kind() {
-            found.extend(table.named(&name).filter(|entry| entry.on.is_empty()).map(|entry| (name.as_str(), entry)));
+            found.extend(table.on_any_receiver(&name).map(|at| (at, name.as_str())));
         }
-        // Entries lie in one list, so their addresses give the order in which they were written.
-        found.sort_by_key(|(_, entry)| std::ptr::from_ref(*entry));
-        found.into_iter().map(|(name, entry)| (name, &entry.facts)).collect()
+        found.sort_unstable();
+        found.into_iter().map(|(at, name)| (name, &table.at(at).facts)).collect()
     }
 
     pub fn does(&self, call: Node<'a>) -> Option<Does> {
         let does = self.entries(&catalogue().js.effect, call.callee()?).first()?.1.does;
         let is_date_of_value = call.word() == "Date" && call.argument(0).is_some();
         (!is_date_of_value).then_some(does)
+    }
+
+    /// What a method does by its name alone, such as `push`.
+    pub(super) fn does_on_any_receiver(&self, call: Node<'a>) -> Option<Does> {
+        let effects = &catalogue().js.effect;
+        Some(effects.at(effects.on_any_receiver(call.word()).next()?).facts.does)
     }
 
     /// When a library runs the function that this call gives it, directly or in the property `key`.
@@ -54,7 +66,7 @@ impl<'a> Js<'a> {
     }
 
     /// The same for `target.onclick = …` and the attribute `onClick`.
-    pub(super) fn property_callback(&self, property: Node<'a>) -> Option<&'static Callback> {
+    pub fn property_callback(&self, property: Node<'a>) -> Option<&'static Callback> {
         let event = property.word().strip_prefix("on").filter(|event| !event.is_empty())?;
         let is_attribute = matches!(property.kind(), Kind::Named(_));
         // The DOM's own properties are in lower case, and its objects are never the project's.
@@ -77,13 +89,12 @@ impl<'a> Js<'a> {
 
     /// The calls of library functions for which `is_wanted` holds, under whatever name they are made.
     pub(super) fn calls_in<T>(&self, table: &'static Table<T>, is_wanted: impl Fn(&T) -> bool) -> Vec<Node<'a>> {
-        let has = |name: &str| table.named(name).any(|entry| is_wanted(&entry.facts));
         let is_whole_module = |import: &&Node| {
             matches!(import.kind(), Kind::Import(module) if table.named("").any(|entry| {
                 is_wanted(&entry.facts) && entry.on.iter().any(|owner| owner.trim_end_matches("()") == module.as_str())
             }))
         };
-        let mentions = self.index.mentions_of(|name| has(&name));
+        let mentions = self.index.mentions_of(table.names(&is_wanted).map(Name::from));
         let mut starts: Vec<_> = mentions
             .into_iter()
             .filter(|&name| self.entries(table, name).iter().any(|(_, facts)| is_wanted(facts)))
@@ -159,7 +170,12 @@ impl<'a> Js<'a> {
             Kind::Member(_) => definition.assignment().filter(|one| one.kind() == Kind::Assign(None))?.child(1),
             _ if definition.flags().contains(Flags::MUTABLE) && may_change() => None,
             _ if definition.is_parameter() => {
-                self.argument_for(frames.call_of(definition.owner())?, definition).or(definition.value())
+                let call = frames.call_of(definition.owner())?;
+                let given = self.argument_for(call, definition).or(definition.value());
+                if given.is_none() && is_left_out(call, definition) {
+                    return Some(Meaning::Is(Constant::Null));
+                }
+                given
             }
             _ => definition.value(),
         };

@@ -177,3 +177,10 @@ fn positional_arguments(call: Node) -> impl Iterator<Item = Node> {
     };
     call.arguments().skip(skipped).take_while(|argument| argument.kind() != Kind::Spread)
 }
+
+/// Whether a call that has no argument at a parameter's position surely gives it none.
+pub(super) fn is_left_out(call: Node, parameter: Node) -> bool {
+    call.is_call()
+        && positional_arguments(call).count() == call.arguments().count()
+        && !parameter.flags().contains(Flags::REST)
+}

@@ -96,7 +96,9 @@ impl<'a> Js<'a> {
             let lists = [&manifest["dependencies"], &manifest["devDependencies"]];
             kinds.prerendering_packages.iter().any(|name| lists.iter().any(|list| list.get(name).is_some()))
         });
-        (depends || matches_any(&kinds.prerendered, path)) && !has_directive(node.root(), "use client")
+        let exports = |name: &String| self.assigned.contains_key(&(name.into(), Some(node.root())));
+        (depends || kinds.prerendering_exports.iter().any(exports) || matches_any(&kinds.prerendered, path))
+            && !has_directive(node.root(), "use client")
     }
 
     /// The runtime that a file's imports and globals point to.

@@ -124,12 +124,24 @@ impl<'a> Js<'a> {
                     access.receiver().is_some_and(|object| object.kind() != Kind::Super)
                         && self.holders_of(access).iter().any(|holder| overridden.contains(holder))
                 };
-                mentions.filter(|&access| self.definitions(access).contains(&place) || is_overriding(access)).collect()
+                let by_name =
+                    mentions.filter(|&access| self.definitions(access).contains(&place) || is_overriding(access));
+                by_name.chain(self.lookups_of(place)).collect()
             }
             _ => self.references(place).to_vec(),
         };
         readers.retain(|reader| reader.assignment().is_none_or(|assignment| assignment.kind() != Kind::Assign(None)));
         readers
+    }
+
+    /// The calls of `table[key]` whose table is the object that this member is assigned to.
+    fn lookups_of(&self, member: Node<'a>) -> Vec<Node<'a>> {
+        let tables = self.values_of(member.receiver()).into_iter().filter(|table| table.library().is_none());
+        tables.flat_map(|table| self.ask_nodes(Question::Lookups(table))).collect()
+    }
+
+    pub(super) fn find_lookups(&self, table: Value<'a>) -> Vec<Node<'a>> {
+        self.called_lookups.iter().copied().filter(|lookup| self.values_of(lookup.child(0)).contains(&table)).collect()
     }
 
     /// The instances of the supertypes of a member's class. A call on any of them may end up in the member.

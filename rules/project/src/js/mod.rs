@@ -20,7 +20,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::Files;
 use crate::index::Index;
-use crate::solver::Solver;
+use crate::solver::{Memo, Solver};
 pub use apis::BlockingCall;
 pub use file_kinds::{FileKind, Runtime};
 pub use reach::Reach;
@@ -43,8 +43,12 @@ pub struct Js<'a> {
     /// For each file, what it assigns to `module.exports`, and its `export *`.
     whole_exports: FxHashMap<FileId, Vec<Node<'a>>>,
     loops: Vec<Node<'a>>,
+    /// Each `table[key]` that is called, itself or through a variable.
+    called_lookups: Vec<Node<'a>>,
     solver: Solver<Question<'a>, Rc<[Value<'a>]>>,
     worker_files: OnceCell<FxHashSet<FileId>>,
+    /// By the address of a catalogue table and a library path: the positions that fit, and the names that they go by.
+    matches: Memo<(usize, Name), Rc<[(usize, &'static str)]>>,
 }
 
 /// These depend on each other in circles: a parameter on its function's callers, and a caller on its callee's value.
@@ -55,6 +59,7 @@ enum Question<'a> {
     Readers(Node<'a>),
     Callers(Node<'a>),
     Bases(Value<'a>),
+    Lookups(Value<'a>),
     /// The `Object.assign` calls of the project.
     Merges,
 }
@@ -71,8 +76,10 @@ impl<'a> Js<'a> {
             libraries: Vec::new(),
             whole_exports: FxHashMap::default(),
             loops: Vec::new(),
+            called_lookups: Vec::new(),
             solver: Solver::default(),
             worker_files: OnceCell::new(),
+            matches: Memo::default(),
         };
         let roots = files.roots().filter(|root| !root.outline().language.is_jvm());
         roots.flat_map(Node::subtree).for_each(|node| js.record(node));
@@ -102,6 +109,10 @@ impl<'a> Js<'a> {
             Kind::Exports => self.whole_exports.entry(node.file()).or_default().extend(node.assignment()),
             Kind::Reexport => self.whole_exports.entry(node.file()).or_default().push(node),
             Kind::Loop(_) => self.loops.push(node),
+            Kind::Call => {
+                let callee = node.callee().map(|callee| callee.binding().and_then(Node::value).unwrap_or(callee));
+                self.called_lookups.extend(callee.filter(|callee| callee.kind() == Kind::Index));
+            }
             _ => {}
         }
     }
@@ -128,6 +139,7 @@ impl<'a> Js<'a> {
                 Question::Bases(value) => self.find_bases(value),
                 Question::Readers(place) => nodes(self.find_readers(place)),
                 Question::Callers(function) => nodes(self.find_callers(function)),
+                Question::Lookups(table) => nodes(self.find_lookups(table)),
                 Question::Merges => nodes(self.find_merges()),
             };
             answer.sort_unstable();

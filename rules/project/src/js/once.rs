@@ -2,7 +2,7 @@
 
 use runorder_syntax::{Kind, Node, Op};
 
-use super::state::is_empty_value;
+use super::state::{is_empty_value, is_set_up};
 use super::{Access, Js};
 use crate::guards::{Guard, are_same, guards};
 use crate::search::Search;
@@ -21,16 +21,18 @@ impl<'a> Js<'a> {
                     _ => None,
                 });
             let stores: Vec<_> = stores.collect();
-            let is_cleared =
-                || self.accesses_like(place).into_iter().any(|node| matches!(self.access(node), Access::Clear));
-            stores.iter().any(|&store| self.is_made_from(store, site)) || !stores.is_empty() && !is_cleared()
+            stores.iter().any(|&store| self.is_made_from(store, site))
+                || !stores.is_empty() && !self.is_ever_cleared(place)
         })
     }
 
-    fn accesses_like(&self, place: Node<'a>) -> Vec<Node<'a>> {
+    fn is_ever_cleared(&self, place: Node<'a>) -> bool {
         match self.state(place) {
-            Some(state) => self.accesses(state),
-            None => place.root().subtree().filter(|&node| are_same(node, place)).collect(),
+            Some(state) => self.accesses(state, |access| access == Access::Clear).into_iter().any(|it| !is_set_up(it)),
+            None => place
+                .root()
+                .subtree()
+                .any(|it| are_same(it, place) && self.access(it) == Access::Clear && !is_set_up(it)),
         }
     }
 

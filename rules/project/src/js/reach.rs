@@ -54,12 +54,39 @@ impl<'a> Js<'a> {
             }
             for Use { site, frames, how } in uses {
                 let inherits = |runs: Runs| !runs.is_entry() && !matches!(runs, Runs::Once | Runs::Outside);
-                if !matches!(how, How::Handed(Some(callback)) if !inherits(callback.runs)) {
+                let is_followed = match how {
+                    How::Called => !self.is_skipped_by(position.site, site),
+                    How::Handed(callback) => callback.is_none_or(|callback| inherits(callback.runs)),
+                };
+                if is_followed {
                     search.add(Position { site, frames, is_call: matches!(how, How::Called) });
                 }
             }
             ControlFlow::Continue(())
         })
+    }
+
+    /// Whether the arguments of `call` keep its callee away from `site`: by a literal, or by giving what `site` would make.
+    fn is_skipped_by(&self, site: Node<'a>, call: Node<'a>) -> bool {
+        let function = site.owner();
+        let frames = Frames::default().entering(function, call);
+        let made = site
+            .ancestors()
+            .take_while(|&it| it != function)
+            .find(|it| matches!(it.kind(), Kind::Assign(_) | Kind::Variable { .. }));
+        let made = made.and_then(|it| if it.is_variable() { Some(it) } else { it.child(0)?.binding() });
+        let is_given =
+            made.filter(|it| it.is_parameter() && it.owner() == function).and_then(|it| self.argument_for(call, it));
+        let is_given = is_given.is_some_and(|argument| self.constant(argument).is_none_or(Constant::is_truthy));
+        is_given && made.is_some_and(|parameter| parameter.contains(site))
+            || is_ruled_out(site, function, &|name| match name
+                .binding()
+                .filter(|&it| it.is_parameter() && it.owner() == function)
+            {
+                Some(parameter) if is_given && made == Some(parameter) => Some(Meaning::Is(Constant::Bool(true))),
+                Some(_) => self.meaning(name, &frames),
+                None => None,
+            })
     }
 
     /// A timer whose callback sets it again is an interval.
@@ -77,7 +104,8 @@ impl<'a> Js<'a> {
     pub fn functions_above(&self, site: Node<'a>, distance: usize) -> Vec<Node<'a>> {
         let found = Search::all((site.owner(), 0), |&(function, steps)| {
             let uses = if steps < distance { self.uses(function, &Frames::default()) } else { Vec::new() };
-            let follows = |one: &Use| !matches!(one.how, How::Handed(Some(callback)) if callback.runs.is_entry());
+            let follows =
+                |one: &Use| !matches!(one.how, How::Handed(callback) if callback.is_none_or(|it| it.runs.is_entry()));
             uses.into_iter().filter(follows).map(move |one| (one.site.owner(), steps + 1))
         });
         found.into_iter().map(|(function, _)| function).collect()

@@ -37,11 +37,11 @@ impl<'a> Js<'a> {
         let tested = self.code_run_by(conditions.iter().copied())?;
         let states: Vec<_> =
             tested.iter().filter(|name| name.called().is_none()).filter_map(|&name| self.state(name)).collect();
-        let is_write = |name: &Node<'a>| matches!(self.access(*name), Access::Fill(_) | Access::Clear);
+
         // A variable that is declared in the loop is written by its declaration.
         let writes = turn.iter().filter_map(|&node| match node.kind() {
             Kind::Variable { .. } => Some((node, node)),
-            Kind::Local(_) | Kind::Member(_) if is_write(&node) => {
+            Kind::Local(_) | Kind::Member(_) if self.access(node).is_write() => {
                 Some((self.state(node)?, node.assignment().unwrap_or(node)))
             }
             _ => None,
@@ -65,7 +65,9 @@ impl<'a> Js<'a> {
             let only_polls = writes
                 .iter()
                 .all(|&write| polls(write) || is_derived(write) || !a_loop.contains(write) && write.is_variable());
-            let is_waiting = ends_by_poll && only_polls && turn.iter().filter(|it| it.is_call()).all(is_idle);
+            let keeps_results = turn.iter().any(|it| matches!(it.kind(), Kind::Index) && it.assignment().is_some());
+            let is_waiting =
+                ends_by_poll && !keeps_results && only_polls && turn.iter().filter(|it| it.is_call()).all(is_idle);
             return is_waiting.then(|| Spin::Polls { poll, lasts_ms: self.lasts_ms(a_loop, poll) });
         }
         let is_known =
@@ -75,7 +77,7 @@ impl<'a> Js<'a> {
         }
         states.into_iter().find_map(|state| {
             let mut writes =
-                self.accesses(state).into_iter().filter(is_write).filter(|write| write.owner() != a_loop.owner());
+                self.accesses(state, Access::is_write).into_iter().filter(|write| write.owner() != a_loop.owner());
             writes.find_map(|write| {
                 Some(Spin::Hangs {
                     state,

@@ -1,6 +1,6 @@
 //! Mutable state: which variable or field an expression means, and what the code does with it there.
 
-use runorder_syntax::{FunctionRole, Kind, Node, Op};
+use runorder_syntax::{FunctionRole, Kind, Name, Node, Op};
 
 use super::Js;
 use crate::catalogue::js::Does;
@@ -18,15 +18,19 @@ pub enum Access<'a> {
     Use,
 }
 
+impl Access<'_> {
+    pub fn is_write(self) -> bool {
+        matches!(self, Self::Fill(_) | Self::Clear)
+    }
+}
+
 impl<'a> Js<'a> {
     /// The variable, or the first definition of the member, that a name means.
     pub fn state(&self, name: Node<'a>) -> Option<Node<'a>> {
         let origins = Search::all(name, |&name| match name.kind() {
             Kind::Local(_) => name.binding(),
             // Imports and exports are other names for the same state.
-            Kind::Variable { .. } => {
-                name.value().filter(|value| value.receiver().is_some_and(|it| matches!(it.kind(), Kind::Import(_))))
-            }
+            Kind::Variable { .. } => name.value().filter(|value| is_imported(*value)),
             Kind::Member(_) => match name.assignment().and_then(|assignment| assignment.child(1)) {
                 Some(exported) if name.receiver()?.kind() == Kind::Exports && exported.binding().is_some() => {
                     Some(exported)
@@ -46,11 +50,19 @@ impl<'a> Js<'a> {
         is_state.then_some(state)
     }
 
-    /// Every name in the project that means this state.
-    pub fn accesses(&self, state: Node<'a>) -> Vec<Node<'a>> {
+    /// The name of [`Self::state`], found without resolving a member's object.
+    pub fn state_name(&self, name: Node<'a>) -> Option<Name> {
+        let imported = name.binding().and_then(Node::value).filter(|value| is_imported(*value));
+        imported.unwrap_or(name).name()
+    }
+
+    /// Every name in the project that means this state, and does a wanted thing with it.
+    pub fn accesses(&self, state: Node<'a>, is_wanted: impl Fn(Access<'a>) -> bool) -> Vec<Node<'a>> {
+        let is_access =
+            |&name: &Node<'a>| !name.is_variable() && is_wanted(self.access(name)) && self.state(name) == Some(state);
         if !state.is_variable() || state.is_field() {
             let mentions = self.index.mentions(state.name().unwrap_or_default()).iter().copied();
-            return mentions.filter(|&name| self.state(name) == Some(state)).collect();
+            return mentions.filter(is_access).collect();
         }
         let names = Search::all(state, |&place| match place.parent() {
             _ if place.is_variable() => self.references(place).to_vec(),
@@ -60,7 +72,7 @@ impl<'a> Js<'a> {
             Some(alias) if alias.is_variable() && self.state(alias) == Some(state) => vec![alias],
             _ => Vec::new(),
         });
-        names.into_iter().filter(|&name| !name.is_variable() && self.state(name) == Some(state)).collect()
+        names.into_iter().filter(is_access).collect()
     }
 
     /// Whether the state starts with no value, a zero value or an empty collection.
@@ -85,7 +97,7 @@ impl<'a> Js<'a> {
             let clears = assignment.kind() == Kind::Assign(None) && assignment.child(1).is_some_and(is_empty_value);
             return if clears { Access::Clear } else { Access::Fill(assignment) };
         }
-        match name.chained_call().map(|call| (call, self.does(call))) {
+        match name.chained_call().map(|call| (call, self.does_on_any_receiver(call))) {
             Some((call, Some(Does::Fill))) => Access::Fill(call),
             Some((_, Some(Does::Empty))) => Access::Clear,
             _ if part.and_then(Node::parent).is_some_and(|it| it.kind() == Kind::Unary(Op::Delete)) => Access::Clear,
@@ -122,6 +134,10 @@ pub(super) fn is_empty_value(value: Node) -> bool {
 }
 
 /// Whether an assignment to a member is written in a constructor or at the top level.
-fn is_set_up(target: Node) -> bool {
+pub(super) fn is_set_up(target: Node) -> bool {
     matches!(target.owner().function_role(), Some(FunctionRole::Constructor | FunctionRole::Module))
+}
+
+fn is_imported(value: Node) -> bool {
+    value.receiver().is_some_and(|it| matches!(it.kind(), Kind::Import(_))) && !value.is_call()
 }

@@ -48,14 +48,12 @@ impl<'a> Jvm<'a> {
 
     /// The calls and property reads that may be in a table, going by their names alone.
     pub fn sites_named_in<T>(&self, table: &'static Table<T>, is_wanted: impl Fn(&T) -> bool) -> Vec<Node<'a>> {
-        let has = |name: &str| table.named(name).any(|entry| is_wanted(&entry.facts));
-        let entries = table.iter().filter(|entry| is_wanted(&entry.facts));
-        let properties: Vec<_> =
-            entries.flat_map(|entry| &entry.names).filter_map(|name| property_name(name)).collect();
-        let aliases: Vec<_> =
-            self.aliases.iter().filter(|(name, _)| has(name)).flat_map(|(_, aliases)| aliases).collect();
-        let names = self.index.mentions_of(|name| has(&name) || properties.contains(&name) || aliases.contains(&&name));
-        let is_property = |name: &Node| is_kotlin(*name) && name.name().is_some_and(|name| properties.contains(&name));
-        names.into_iter().filter_map(|name| name.called().or(Some(name).filter(is_property))).collect()
+        let names: Vec<_> = table.names(is_wanted).collect();
+        let calls = names.iter().flat_map(|&name| self.mentions_named(name)).filter_map(Node::called);
+        let properties = self.index.mentions_of(names.iter().filter_map(|name| property_name(name)));
+        let mut sites: Vec<_> =
+            calls.chain(properties.into_iter().filter(|it| is_kotlin(*it) && it.called().is_none())).collect();
+        sites.sort_unstable();
+        sites
     }
 }

@@ -37,10 +37,14 @@ impl<'a> Jvm<'a> {
             return self.method_of(site.receiver(), "close");
         }
         let mut targets = Vec::new();
-        for &declaration in &self.resolve(site).declarations {
+        for declaration in self.surely_run(self.resolve(site).declarations.clone()) {
             if declaration.is_class() {
                 let is_made = site.is_call() || matches!(site.kind(), Kind::Reference(_));
-                targets.extend(if is_made { self.constructors(declaration, site) } else { Vec::new() });
+                targets.extend(if is_made {
+                    self.surely_run(self.constructors(declaration, site))
+                } else {
+                    Vec::new()
+                });
                 continue;
             }
             let is_write =

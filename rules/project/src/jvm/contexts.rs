@@ -3,14 +3,15 @@
 use std::ops::ControlFlow;
 use std::rc::Rc;
 
-use runorder_syntax::{Kind, LoopKind, Name, Node};
+use runorder_syntax::{Kind, LoopKind, Name, Node, Op};
 
 use super::edges::{Edge, Link};
 use super::{Jvm, Thread, display_name, is_kotlin};
 use crate::catalogue::jvm::{Does, Runs, Threads};
+use crate::catalogue::{catalogue, matches_any};
 use crate::constant::{Constant, Meaning};
 use crate::flow::Frames;
-use crate::guards::{guards, is_ruled_out};
+use crate::guards::{Guard, guards, is_ruled_out};
 use crate::search::Search;
 use crate::{Chain, Step};
 
@@ -61,7 +62,7 @@ impl<'a> Jvm<'a> {
             let mut found: Vec<Context> = Vec::new();
             Search::run(Position::start(site), |position, search| {
                 let function = position.like.owner();
-                if is_test(function) {
+                if is_test(function) || self.is_out_of_ordinary(position.site) {
                     return ControlFlow::<()>::Continue(());
                 }
                 let mut path = position.path;
@@ -70,7 +71,7 @@ impl<'a> Jvm<'a> {
                 path.avoids_ui |= is_ruled_out(position.site, position.site.owner(), &|name| {
                     self.meaning_on_ui(name, &Frames::default())
                 });
-                let mut add = |thread: Thread<'a>, path: Path, start: Step<'a>, search: &Search<Position<'a>>| {
+                let mut add = |thread: Thread<'a>, path: Path, start: Chain<'a>, search: &Search<Position<'a>>| {
                     let Path { is_in_coroutine, is_fanned_out, .. } = path;
                     let is_new = found.iter().all(|it| {
                         (it.thread, it.is_in_coroutine, it.is_fanned_out) != (thread, is_in_coroutine, is_fanned_out)
@@ -84,7 +85,7 @@ impl<'a> Jvm<'a> {
                     add(
                         Thread::of(Threads::Unknown),
                         path,
-                        Step::new(function, format!("`{}`", display_name(function))),
+                        vec![Step::new(function, format!("`{}`", display_name(function)))],
                         search,
                     );
                 }
@@ -92,7 +93,7 @@ impl<'a> Jvm<'a> {
                     let Some(next) = self.step_back(position, path, edge) else { continue };
                     match edge.thread {
                         Some(_) if is_test(edge.site) => {}
-                        Some(thread) => add(thread, next.path, Step::new(edge.site, edge.describe()), search),
+                        Some(thread) => add(thread, next.path, edge.steps(), search),
                         None => search.add(next),
                     }
                 }
@@ -100,6 +101,28 @@ impl<'a> Jvm<'a> {
             });
             found.into()
         })
+    }
+
+    /// Whether code needs a test switch, or runs only when a database's schema is out of date.
+    fn is_out_of_ordinary(&self, site: Node<'a>) -> bool {
+        let in_release = |name: Node| {
+            matches_any(&catalogue().jvm.test_switches, name.word()).then_some(Meaning::Is(Constant::Bool(false)))
+        };
+        let is_version = |part: Node<'a>| {
+            let (origin, _) = self.origin(part, &Frames::default());
+            origin.receiver().is_some() && self.does(origin) == Some(Does::ReadSchemaVersion)
+        };
+        let compares_version = |guard: Guard<'a>| match guard.condition.kind() {
+            Kind::Binary(op) => {
+                guard.holds != matches!(op, Op::Equal | Op::GreaterOrEqual)
+                    && guard.condition.children().any(is_version)
+            }
+            Kind::Call => guard.holds && self.does(guard.condition) == Some(Does::ReadSchemaVersion),
+            _ => false,
+        };
+        guards(site, site.owner())
+            .into_iter()
+            .any(|guard| guard.is_contradicted(&in_release) || compares_version(guard))
     }
 
     /// `None` if the arguments at the edge rule the path out.
@@ -125,14 +148,14 @@ impl<'a> Jvm<'a> {
     }
 
     /// The calls of `withLock` that are still running at `site`, each with the chain from there.
-    pub fn locks_held(&self, site: Node<'a>) -> Vec<Chain<'a>> {
+    pub fn locks_held(&self, site: Node<'a>) -> Vec<(Node<'a>, Chain<'a>)> {
         let mut held = Vec::new();
         Search::run(Position::start(site), |position, search| {
             for edge in self.edges(position.site.owner(), &position.frames).iter() {
                 let is_waiting = matches!(edge.link, Link::Call | Link::Block { .. });
                 if let Some(next) = self.step_back(position, Path::default(), edge).filter(|_| is_waiting) {
                     if self.does(edge.site) == Some(Does::Lock) {
-                        held.push(chain(Step::new(edge.site, edge.describe()), search));
+                        held.push((edge.site, chain(edge.steps(), search)));
                     }
                     search.add(Position { path: Path::default(), ..next });
                 }
@@ -186,14 +209,14 @@ impl<'a> Jvm<'a> {
     }
 }
 
-fn chain<'a>(start: Step<'a>, search: &Search<Position<'a>>) -> Chain<'a> {
+fn chain<'a>(start: Chain<'a>, search: &Search<Position<'a>>) -> Chain<'a> {
     let is_telling = |position: &&Position| match position.link {
         Link::Call => position.site.name().is_some(),
         link => link == Link::Spawn,
     };
     let mut trail: Vec<_> = search.trail().collect();
     trail.pop();
-    [start].into_iter().chain(trail.into_iter().filter(is_telling).map(|position| Step::call(position.site))).collect()
+    start.into_iter().chain(trail.into_iter().filter(is_telling).map(|position| Step::call(position.site))).collect()
 }
 
 fn depends_on_arguments(site: Node) -> bool {
@@ -214,7 +237,9 @@ fn depends_on_arguments(site: Node) -> bool {
 }
 
 pub(super) fn is_test(node: Node) -> bool {
-    let is_marked =
-        |outer: Node| outer.is_function() && outer.annotations().any(|it| it.simple_name().ends_with("Test"));
+    let is_marked = |outer: Node| {
+        outer.is_function()
+            && outer.annotations().any(|it| matches_any(&catalogue().jvm.test_annotations, it.simple_name()))
+    };
     is_marked(node) || node.ancestors().any(is_marked)
 }

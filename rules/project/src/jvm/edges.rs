@@ -9,6 +9,7 @@ use super::{Jvm, Thread, display_name, is_kotlin};
 use crate::catalogue::catalogue;
 use crate::catalogue::jvm::{Does, Runs, Threads};
 use crate::flow::{Frames, Holder, Links, holders};
+use crate::{Chain, Step};
 
 #[derive(Clone, Debug)]
 pub(super) struct Edge<'a> {
@@ -54,13 +55,16 @@ impl<'a> Edge<'a> {
         }
     }
 
-    pub fn describe(&self) -> String {
+    /// The start of a witness. Where a wrapper chose the thread, its caller comes first.
+    pub fn steps(&self) -> Chain<'a> {
+        let name = display_name(self.site);
+        let written_in = |call: Node<'a>| Step::new(call, format!("`{}` in `{}`", call.word(), display_name(call)));
         match self.link {
             Link::Entry if self.thread.is_some_and(|it| it.kind == Threads::Open) => {
-                format!("`{}`, a suspend function that any thread may call", display_name(self.site))
+                vec![Step::new(self.site, format!("`{name}`, a suspend function that any thread may call"))]
             }
-            Link::Entry => format!("`{}`", display_name(self.site)),
-            _ => format!("`{}` in `{}`", self.site.word(), display_name(self.site)),
+            Link::Entry => vec![Step::new(self.site, format!("`{name}`"))],
+            _ => self.frames.calls().take(1).chain([self.site]).map(written_in).collect(),
         }
     }
 }

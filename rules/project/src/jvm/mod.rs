@@ -124,11 +124,7 @@ impl<'a> Jvm<'a> {
     pub fn mentions_named(&self, name: impl Into<Name>) -> Vec<Node<'a>> {
         let name = name.into();
         let aliases = self.aliases.get(&name).into_iter().flatten();
-        let mut mentions: Vec<_> =
-            aliases.chain([&name]).flat_map(|&name| self.index.mentions(name)).copied().collect();
-        mentions.sort_unstable();
-        mentions.dedup();
-        mentions
+        self.index.mentions_of(aliases.copied().chain([name]))
     }
 
     /// Every use of the annotation with this simple name.

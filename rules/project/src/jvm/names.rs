@@ -147,7 +147,8 @@ impl<'a> Jvm<'a> {
         let nearby = locals.filter(|local| {
             is_declaration(*local) && local.name() == Some(name) && local.parent() != site.root().body()
         });
-        let is_known = library.is_in(&catalogue().jvm.lambda) || library.is_in(&catalogue().jvm.blocking);
+        let known = &catalogue().jvm;
+        let is_known = library.is_in(&known.lambda) || library.is_in(&known.blocking) || library.is_in(&known.result);
         let extends = |candidate: &Node<'a>| {
             // A value of a type such as `Scope.() -> Unit` is called like an extension.
             let Some(written) = candidate

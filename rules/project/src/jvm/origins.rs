@@ -1,6 +1,6 @@
 //! Follows a value back to the one expression that makes it, and folds constants.
 
-use runorder_syntax::{Flags, FunctionRole, Kind, Node};
+use runorder_syntax::{ClassRole, Flags, FunctionRole, Kind, Node};
 
 use super::Jvm;
 use super::overloads::argument_for;
@@ -141,6 +141,10 @@ impl<'a> Jvm<'a> {
             return None;
         }
         let Some(declaration) = self.declaration(site) else { return self.library_meaning(site, frames) };
+        if declaration.class_role() == Some(ClassRole::Singleton) {
+            // An enum entry or object equals only itself.
+            return Some(Meaning::Is(Constant::Text(declaration.name()?)));
+        }
         let value = if declaration.is_parameter() {
             argument_for(frames.call_of(declaration.owner())?, declaration).or(declaration.value())
         } else if declaration.is_variable() {

@@ -3,6 +3,7 @@
 use runorder_syntax::{ClassRole, Flags, FunctionRole, Kind, Node};
 
 use super::{Jvm, Of, Type, is_kotlin};
+use crate::only;
 
 /// Library types that every value is, or that nothing else is.
 const TOP_TYPES: [&str; 2] = ["Any", "java.lang.Object"];
@@ -82,6 +83,17 @@ impl<'a> Jvm<'a> {
         found
     }
 
+    /// Of overloads that cannot be told apart, the one that all the others hand on to. `actual`s all count.
+    pub(super) fn surely_run(&self, mut overloads: Vec<Node<'a>>) -> Vec<Node<'a>> {
+        if overloads.windows(2).all(|pair| self.has_same_signature(pair[0], pair[1])) {
+            return overloads;
+        }
+        overloads.retain(|&it| {
+            !it.subtree().any(|call| call.is_call() && (call.name() == it.name() || is_delegation(call)))
+        });
+        Vec::from_iter(only(overloads))
+    }
+
     fn score(&self, function: Node<'a>, call: Node<'a>, extended: Option<&Type<'a>>) -> i32 {
         let points = |given: Option<&Type<'a>>, wanted: Option<Type<'a>>| match self.fits(given, wanted.as_ref()) {
             Some(true) => 2 + i32::from(given.map(|it| it.of) == wanted.map(|it| it.of)),
@@ -138,7 +150,14 @@ fn accepts(function: Node, call: Node) -> bool {
             || it.flags().contains(Flags::REST)
             || is_kotlin(it) && function.flags().contains(Flags::OVERRIDE)
     };
+    let has_wrong_arity = |&(argument, parameter): &(Node, Node)| {
+        let written = argument.unnamed().parameters().filter(|it| it.word() != "it").count();
+        let signature =
+            parameter.declared_type().filter(|it| matches!(it.kind(), Kind::FunctionType(_)) && is_kotlin(call));
+        written > 0 && signature.is_some_and(|it| it.types().count() != written + 1)
+    };
     pairs.len() + hidden_arguments(function, call) == call.arguments().count()
+        && !pairs.iter().any(has_wrong_arity)
         && function
             .parameters()
             .all(|parameter| may_be_left_out(parameter) || pairs.iter().any(|pair| pair.1 == parameter))

@@ -78,6 +78,11 @@ impl<'a> World<'_, 'a> {
         };
         let candidates: Vec<_> = self.beans.iter().filter_map(|bean| Some((bean, in_bean(bean)?))).collect();
         let field = call.receiver().and_then(|receiver| self.jvm.declaration(receiver));
+        if call.receiver().is_some()
+            && !field.is_some_and(|it| it.is_field() || it.is_parameter() && !it.owner().is_lambda())
+        {
+            return None;
+        }
         let sources = field
             .into_iter()
             .flat_map(|it| [Some(it), self.jvm.assigned(it).first().and_then(|value| value.binding())]);

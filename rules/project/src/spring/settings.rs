@@ -1,5 +1,7 @@
 //! The properties that an application's own files give it, in Boot's order of precedence.
 
+use std::cell::Cell;
+
 use runorder_syntax::settings::{Document, Setting};
 use runorder_syntax::{FileId, Kind};
 use rustc_hash::FxHashMap;
@@ -24,6 +26,8 @@ pub struct Settings<'a> {
     pub profiles: Vec<String>,
     /// The strongest file that applies to every profile.
     pub main_file: Option<FileId>,
+    /// One of its files cannot be read, so any key may be set there.
+    pub is_incomplete: bool,
     values: FxHashMap<String, (FileId, &'a Setting)>,
 }
 
@@ -38,7 +42,7 @@ type Source<'a> = (FileId, &'a Document);
 
 impl<'a> Settings<'a> {
     pub(super) fn load(jvm: &Jvm<'a>, application: &Application<'a>, profile: Option<&str>) -> Self {
-        let classpath = Classpath { jvm, application };
+        let classpath = Classpath { jvm, application, has_unreadable: Cell::new(false) };
         let name = classpath.config_name();
         let common = classpath.documents(&name);
         let mut settings = Self { main_file: classpath.files(&name).last().copied(), ..Self::default() };
@@ -56,12 +60,12 @@ impl<'a> Settings<'a> {
                 settings.add(source);
             }
         }
-        settings
+        Self { is_incomplete: classpath.has_unreadable.get(), ..settings }
     }
 
     /// The profile expressions that the application's files are named or guarded by.
     pub(super) fn profiles_named(jvm: &Jvm<'a>, application: &Application<'a>) -> Vec<String> {
-        let classpath = Classpath { jvm, application };
+        let classpath = Classpath { jvm, application, has_unreadable: Cell::new(false) };
         let name = classpath.config_name();
         let has_file = |profile: &&str| !classpath.files(&format!("{name}-{profile}")).is_empty();
         let guards = classpath.documents(&name).into_iter().filter_map(|(_, document)| activation(document)).flatten();
@@ -159,6 +163,7 @@ fn activation(document: &Document) -> Option<Vec<String>> {
 struct Classpath<'c, 'a> {
     jvm: &'c Jvm<'a>,
     application: &'c Application<'a>,
+    has_unreadable: Cell<bool>,
 }
 
 impl<'a> Classpath<'_, 'a> {
@@ -192,8 +197,11 @@ impl<'a> Classpath<'_, 'a> {
 
     fn documents_of(&self, file: FileId) -> Vec<Source<'a>> {
         match &self.jvm.files.get(file).content {
-            Content::Settings(documents) => documents.iter().map(|document| (file, document)).collect(),
-            _ => Vec::new(),
+            Content::Settings(Ok(documents)) => documents.iter().map(|document| (file, document)).collect(),
+            _ => {
+                self.has_unreadable.set(true);
+                Vec::new()
+            }
         }
     }
 

@@ -9,6 +9,9 @@ use crate::{Kind, Name, Op, literal};
 impl Builder<JavaScript> {
     pub(super) fn expression(&mut self, syntax: Syntax) {
         let field = |name| syntax.field(name);
+        if starts_with_misread_await(syntax) && !self.is_inside_await_at(syntax) {
+            return self.node(Kind::Await, syntax, |b| b.expression(syntax));
+        }
         match syntax.kind() {
             "identifier" | "type_identifier" | "shorthand_property_identifier_pattern" => self.mention(syntax),
             "member_expression" | "nested_identifier" | "nested_type_identifier" => self.member(syntax),
@@ -99,9 +102,10 @@ impl Builder<JavaScript> {
         {
             return self.imported(source, None, syntax);
         }
-        // The TypeScript grammar reads `await f<T>(x)` as `(await f)<T>(x)`, and `!f<T>(x)` likewise.
         match callee.map(|callee| (callee.kind(), callee)) {
-            Some(("await_expression", prefix)) => self.node(Kind::Await, syntax, |b| b.call_of(prefix.first(), syntax)),
+            Some(("identifier", keyword)) if keyword.text() == "await" => self.slot(syntax.inside("arguments").last()),
+            Some(("await_expression", prefix)) => self.call_of(prefix.first(), syntax),
+            // The TypeScript grammar reads `!f<T>(x)` as `(!f)<T>(x)`.
             Some(("unary_expression", prefix)) => {
                 self.node(Kind::Unary(Op::of(prefix.token())), syntax, |b| b.call_of(prefix.first(), syntax));
             }
@@ -142,6 +146,14 @@ impl Builder<JavaScript> {
             }
         });
     }
+}
+
+/// The grammars read `await f<T>(x).y` as `(await f)<T>(x).y`, and `await (x).y` as a call of a function `await`.
+fn starts_with_misread_await(syntax: Syntax) -> bool {
+    let is_link = |it: &Syntax| matches!(it.kind(), "call_expression" | "member_expression" | "subscript_expression");
+    let chain = std::iter::successors(Some(syntax), |link| link.first()).take_while(is_link);
+    let is_await = |callee: Syntax| callee.kind() == "await_expression" || callee.text() == "await";
+    syntax.text().starts_with("await") && chain.last().and_then(|call| call.field("function")).is_some_and(is_await)
 }
 
 /// The name that a property key or string spells, unless it is computed.

@@ -12,7 +12,7 @@ impl Builder<Kotlin> {
             "simple_identifier" | "type_identifier" | "interpolated_identifier" => self.mention(syntax),
             "call_expression" => self.call(syntax),
             "navigation_expression" | "indexing_expression" | "directly_assignable_expression" => {
-                self.access(&syntax.operands().collect::<Vec<_>>());
+                self.access(&syntax.operands().collect::<Vec<_>>(), syntax.kind() == "directly_assignable_expression");
             }
             "value_argument" => match first.filter(|_| syntax.has("=")) {
                 Some(name) => self.slots(Kind::Named(name.name()), syntax, [syntax.after("=")]),
@@ -71,25 +71,35 @@ impl Builder<Kotlin> {
     }
 
     /// An expression followed by `.name`, `::name` and `[key]` suffixes.
-    fn access(&mut self, parts: &[Syntax]) {
+    fn access(&mut self, parts: &[Syntax], is_target: bool) {
         let [object @ .., suffix] = parts else { return self.absent() };
         let Some(start) = object.first() else { return self.lower(*suffix) };
         let name = suffix.find("simple_identifier").map_or(Name::from("class"), Syntax::name);
         let kind = match suffix.kind() {
             "navigation_suffix" if suffix.has("::") => Kind::Reference(name),
             "navigation_suffix" => Kind::Member(name),
-            "indexing_suffix" => Kind::Index,
+            "indexing_suffix" if is_target => Kind::Index,
+            "indexing_suffix" => return self.get(object, *suffix),
             "call_suffix" => Kind::Call,
-            _ => return self.access(object),
+            _ => return self.access(object, is_target),
         };
         self.mark_optional(suffix.has("?."));
         self.node_at(kind, start.span().to(suffix.span()), |b| {
-            b.access(object);
+            b.access(object, false);
             match kind {
                 Kind::Index => b.lower_all(suffix.operands()),
                 Kind::Call => b.call_suffix(*suffix),
                 _ => {}
             }
+        });
+    }
+
+    /// `a[key]` is `a.get(key)`.
+    fn get(&mut self, object: &[Syntax], keys: Syntax) {
+        let span = object[0].span().to(keys.span());
+        self.node_at(Kind::Call, span, |b| {
+            b.node_at(Kind::Member(Name::from("get")), span, |b| b.access(object, false));
+            b.lower_all(keys.operands());
         });
     }
 
