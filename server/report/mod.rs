@@ -3,11 +3,11 @@
 mod lines;
 mod text;
 
+use std::ops::Range;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 use runorder_lints::Severity;
-use runorder_project::{File, Files, Location};
+use runorder_project::{Files, Location};
 use runorder_syntax::Language;
 use serde::Serialize;
 
@@ -60,8 +60,9 @@ pub struct Finding {
     pub fix: Option<Fix>,
     #[serde(skip)]
     pub cause: Option<Place>,
+    /// The lines that it is on, and where in them.
     #[serde(skip)]
-    pub source: (Arc<File>, std::ops::Range<usize>),
+    pub excerpt: (String, Range<usize>),
 }
 
 /// Lines and columns count from 1, and columns in characters. The end is just past the last one.
@@ -74,7 +75,7 @@ pub struct Place {
     pub end_column: usize,
 }
 
-#[derive(PartialEq, Serialize)]
+#[derive(PartialEq, Eq, Hash, Serialize)]
 pub struct Step {
     pub heading: Option<&'static str>,
     pub text: String,
@@ -147,10 +148,17 @@ impl Report {
                 help: finding.help.clone(),
                 fix: finding.fix.as_ref().map(|fix| Fix { title: fix.title.clone(), edits: edits(fix) }),
                 cause: finding.cause.map(place),
-                source: (lines.file(finding.at).clone(), finding.at.span.range()),
+                excerpt: excerpt(&lines.file(finding.at).text, finding.at.span.range()),
             });
         }
     }
+}
+
+fn excerpt(text: &str, span: Range<usize>) -> (String, Range<usize>) {
+    let (from, to) = (text.floor_char_boundary(span.start), text.ceil_char_boundary(span.end));
+    let start = text[..from].rfind(['\n', '\r']).map_or(0, |at| at + 1);
+    let end = text[to..].find(['\n', '\r']).map_or(text.len(), |at| to + at);
+    (text[start..end].to_string(), from - start..to - start)
 }
 
 fn as_text<S: serde::Serializer>(severity: &Severity, serializer: S) -> Result<S::Ok, S::Error> {

@@ -1,6 +1,6 @@
 //! The text format: code frames with their witnesses, and a closing summary.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 use runorder_lints::Severity;
@@ -32,7 +32,7 @@ pub fn text(report: &Report) -> String {
 
 /// Findings with one cause share a heading, and say what they have in common once.
 fn render(findings: &[&Finding]) -> String {
-    let mut shown: Vec<&[Step]> = Vec::new();
+    let mut shown = HashSet::new();
     let groups = findings.iter().enumerate().map(|(position, finding)| {
         let level = match finding.severity {
             Severity::Error => Level::ERROR,
@@ -44,12 +44,12 @@ fn render(findings: &[&Finding]) -> String {
             0 => level.primary_title(printable(&finding.message)).id(finding.rule),
             _ => level.with_name("same cause").secondary_title(printable(&finding.message)),
         };
-        let (file, span) = &finding.source;
+        let (lines, span) = &finding.excerpt;
         let mark = AnnotationKind::Primary.span(span.clone()).label(printable(&finding.label));
-        let frame = Snippet::source(&file.text).path(printable(&finding.place.path)).annotation(mark);
+        let frame =
+            Snippet::source(lines).line_start(finding.place.line).path(printable(&finding.place.path)).annotation(mark);
         let parts = finding.witness.chunk_by(|_, next| next.heading.is_none());
-        let new_parts: Vec<_> = parts.filter(|part| !shown.contains(part)).collect();
-        shown.extend(&new_parts);
+        let new_parts: Vec<_> = parts.filter(|&part| shown.insert(part)).collect();
         let witness = (!new_parts.is_empty()).then(|| Level::NOTE.no_name().message(table(&new_parts)));
         let is_repeated = findings.get(position + 1).is_some_and(|next| next.help == finding.help);
         let help = finding.help.as_deref().filter(|_| !is_repeated).map(|help| Level::HELP.message(printable(help)));

@@ -63,10 +63,13 @@ impl Format {
     }
 }
 
-/// A test source set, or the `test` folder that multiplatform layouts put beside `src`. Below `src`, it is a package.
+/// A test source set, a module of test helpers, or the `test` folder that multiplatform layouts put beside `src`.
+/// Below `src`, `test` is only a package.
 fn is_jvm_test(path: &str) -> bool {
+    let is_for_tests =
+        |folder: &str| folder == "test" || folder.split('-').any(|word| word == "testing") || folder.contains("-test-");
     let mut folders = paths::folder(path).split('/');
-    match folders.find(|folder| matches!(*folder, "src" | "test")) {
+    match folders.find(|folder| *folder == "src" || is_for_tests(folder)) {
         Some("src") => folders.next().is_some_and(|set| set.starts_with("test") || set.contains("Test")),
         other => other.is_some(),
     }

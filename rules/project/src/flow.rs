@@ -8,6 +8,8 @@ use crate::search::Search;
 
 /// Wrappers nest deeper than this only when they are recursive.
 const MAX_FRAMES: usize = 5;
+/// Helpers that each pass a value to several others multiply the ways that it can take.
+const MAX_HOLDERS_INSIDE_CALLS: usize = 2000;
 const MAX_WRAPPING: u8 = 8;
 
 /// Calls that a search has come through. They tie a parameter to one caller's argument, so that the callers of a shared
@@ -117,7 +119,15 @@ impl<'a> Holder<'a> {
 /// Every expression that the value of `start` may come to, nearest first.
 pub(crate) fn holders<'a>(links: &impl Links<'a>, start: Node<'a>, frames: &Frames<'a>) -> Vec<Holder<'a>> {
     let start = Holder { node: start, frames: frames.around(start), wrapping: 0, key: None, is_inline: true };
-    Search::all(start, |holder| onward(links, holder))
+    let mut inside_calls = 0;
+    Search::all(start, |holder| {
+        inside_calls += usize::from(!holder.frames.is_empty());
+        if holder.frames.is_empty() || inside_calls <= MAX_HOLDERS_INSIDE_CALLS {
+            onward(links, holder)
+        } else {
+            Vec::new()
+        }
+    })
 }
 
 fn onward<'a>(links: &impl Links<'a>, holder: &Holder<'a>) -> Vec<Holder<'a>> {

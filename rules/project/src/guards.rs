@@ -48,20 +48,14 @@ pub fn guards<'a>(node: Node<'a>, scope: Node<'a>) -> Vec<Guard<'a>> {
             }
             Kind::Loop(LoopKind::While) if child.is_last_child() => add(parent.child(1), true),
             Kind::Switch => {
-                let falls_in = |case: Node| case.kind() == Kind::Case && !case.body().is_some_and(exits);
+                let falls_in = |case: Node| case.kind() == Kind::Case && !case.body().is_some_and(Node::exits);
                 if parent.outline().language == Language::Kotlin || !earlier().last().is_some_and(falls_in) {
                     earlier().skip(1).for_each(|case| add(Some(case), false));
                     add(Some(child), true);
                 }
             }
             Kind::Block => {
-                for branch in earlier().filter(|statement| statement.kind() == Kind::If) {
-                    match [1, 2].map(|arm| branch.child(arm).is_some_and(exits)) {
-                        [true, _] => add(branch.child(0), false),
-                        [false, true] => add(branch.child(0), true),
-                        [false, false] => {}
-                    }
-                }
+                child.earlier_exits().for_each(|branch| add(branch.child(0), !branch.child(1).is_some_and(Node::exits)))
             }
             _ => {}
         }
@@ -79,16 +73,6 @@ pub fn is_ruled_out<'a>(node: Node<'a>, scope: Node<'a>, lookup: Lookup<'_, 'a>)
 pub fn are_exclusive<'a>(a: Node<'a>, b: Node<'a>) -> bool {
     let of_b = guards(b, b.owner());
     guards(a, a.owner()).into_iter().any(|guard| of_b.contains(&Guard { holds: !guard.holds, ..guard }))
-}
-
-/// Whether the code after this statement is never reached from it.
-fn exits(statement: Node) -> bool {
-    match statement.kind() {
-        Kind::Return | Kind::Throw | Kind::Break | Kind::Continue => true,
-        Kind::Block => statement.children().last().is_some_and(exits),
-        Kind::If => [1, 2].iter().all(|&arm| statement.child(arm).is_some_and(exits)),
-        _ => false,
-    }
 }
 
 /// The `break`, `return` and `throw` statements that leave a loop.

@@ -1,5 +1,6 @@
 //! Breadth-first search, which finds the shortest witness first.
 
+use std::cell::RefCell;
 use std::hash::Hash;
 use std::ops::ControlFlow;
 
@@ -71,5 +72,24 @@ impl<S: Clone + Eq + Hash> Search<S> {
     /// From the state being visited back to the start.
     pub fn trail(&self) -> impl Iterator<Item = &S> {
         std::iter::successors(Some(self.current), |&at| (at > 0).then(|| self.found[at].1)).map(|at| &self.found[at].0)
+    }
+}
+
+/// States from which a search found nothing, so that the next search need not go through them again.
+pub(crate) struct DeadEnds<S>(RefCell<FxHashSet<S>>);
+
+impl<S> Default for DeadEnds<S> {
+    fn default() -> Self {
+        Self(RefCell::default())
+    }
+}
+
+impl<S: Eq + Hash> DeadEnds<S> {
+    pub fn has(&self, state: &S) -> bool {
+        self.0.borrow().contains(state)
+    }
+
+    pub fn add(&self, states: impl IntoIterator<Item = S>) {
+        self.0.borrow_mut().extend(states);
     }
 }

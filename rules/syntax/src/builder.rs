@@ -98,12 +98,14 @@ impl<L: Lower> Builder<L> {
             first_error: tree.first_error,
             entries: Vec::new(),
             optional: Vec::new(),
+            early_exits: Vec::new(),
         };
         let mut builder = Self { outline, current: 0, scopes: Vec::new(), unbound: Vec::new(), language: PhantomData };
         builder.function(Header::implicit(root, "").function(FunctionRole::Module), root, |b| {
             b.node(Kind::Block, root, |b| top_level(b, root));
         });
         builder.outline.entries.shrink_to_fit();
+        builder.outline.early_exits = builder.outline.find_early_exits();
         builder.outline
     }
 
@@ -177,7 +179,9 @@ impl<L: Lower> Builder<L> {
     pub fn is_inside_await_at(&self, syntax: Syntax) -> bool {
         let entry = |index: &u32| self.outline.entries[*index as usize];
         let open = std::iter::successors(Some(self.current), |index| (*index > 0).then(|| entry(index).parent));
-        open.map(|index| entry(&index)).take_while(|it| it.span.start >= syntax.span().start).any(|it| it.kind == Kind::Await)
+        open.map(|index| entry(&index))
+            .take_while(|it| it.span.start >= syntax.span().start)
+            .any(|it| it.kind == Kind::Await)
     }
 
     /// Notes that the next node is written with `?.`.

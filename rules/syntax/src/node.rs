@@ -25,6 +25,14 @@ impl Outline {
     pub fn root(&self, file: FileId) -> Node<'_> {
         Node { outline: self, file, index: 0 }
     }
+
+    pub(crate) fn find_early_exits(&self) -> Vec<(u32, u32)> {
+        let branches = self.root(FileId(0)).subtree().filter(|node| node.kind() == Kind::If);
+        let leaving = branches.filter(|branch| branch.children().skip(1).any(Node::exits));
+        let mut found: Vec<_> = leaving.map(|branch| (branch.entry().parent, branch.index)).collect();
+        found.sort_unstable();
+        found
+    }
 }
 
 /// The tree.
@@ -216,6 +224,22 @@ impl<'a> Node<'a> {
             Kind::Named(_) => self.child(0).unwrap_or(self),
             _ => self,
         }
+    }
+
+    /// Whether the code after this statement is never reached from it.
+    pub fn exits(self) -> bool {
+        match self.kind() {
+            Kind::Return | Kind::Throw | Kind::Break | Kind::Continue => true,
+            Kind::Block => self.children().last().is_some_and(Self::exits),
+            Kind::If => self.children().skip(1).all(Self::exits),
+            _ => false,
+        }
+    }
+
+    /// The `if` statements before this one in its block that have an arm which exits.
+    pub fn earlier_exits(self) -> impl Iterator<Item = Self> {
+        let position = |index| self.outline.early_exits.partition_point(|&exit| exit < (self.entry().parent, index));
+        self.outline.early_exits[position(0)..position(self.index)].iter().map(move |&(_, index)| self.at(index))
     }
 
     /// The assignment of which this node is the target.

@@ -21,6 +21,8 @@ pub struct Outline {
     pub(crate) entries: Vec<Entry>,
     /// Sorted indices of the nodes that are written with `?.`.
     pub(crate) optional: Vec<u32>,
+    /// The block and index of each `if` statement with an arm that exits, sorted.
+    pub(crate) early_exits: Vec<(u32, u32)>,
 }
 
 #[derive(Clone, Copy, Debug)]

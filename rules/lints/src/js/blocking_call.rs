@@ -27,10 +27,12 @@ fn check(project: &Project, findings: &mut Vec<Finding>) {
 
 fn help(blocking: &BlockingCall, reach: &Reach) -> String {
     let names: Vec<_> = reach.plain_functions.iter().map(|name| format!("`{name}`")).collect();
-    match names.len() {
-        0 => blocking.facts.instead.clone(),
-        1 => format!("{}; {} then becomes async", blocking.facts.instead, names[0]),
-        _ => format!("{}; {} then become async", blocking.facts.instead, names.join(", ")),
+    match &names[..] {
+        [] => blocking.facts.instead.clone(),
+        [only] => format!("{}; {only} then becomes async", blocking.facts.instead),
+        [others @ .., last] => {
+            format!("{}; {} and {last} then become async", blocking.facts.instead, others.join(", "))
+        }
     }
 }
 

@@ -7,7 +7,7 @@ use runorder_project::catalogue::js::Does;
 use runorder_project::guards::are_same;
 use runorder_project::js::{Access, Js, Runtime};
 use runorder_syntax::{FunctionRole, Node};
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::{Finding, Rule, Severity};
 
@@ -21,6 +21,8 @@ pub(crate) static RULE: Rule = Rule {
 
 /// How far above a timer the run that also starts the writer may be.
 const MAX_DISTANCE: usize = 2;
+/// State that is filled in more places than this has no one writer.
+const MAX_WRITERS: usize = 8;
 
 /// A name or call, and the moment at which the run passes it.
 type Step<'a> = (Node<'a>, MomentId);
@@ -31,18 +33,21 @@ fn check<'a>(project: &Project<'a>, findings: &mut Vec<Finding>) {
         js.timer_calls().into_iter().flat_map(|timer| js.functions_above(timer, MAX_DISTANCE)).collect();
     for function in functions {
         let run = Run::of(js, function);
-        let is_late_fill = |&(step, moment): &Step<'a>| {
-            moment != MomentId::default() && !step.is_call() && matches!(js.access(step), Access::Fill(_))
-        };
-        let filled_late: FxHashSet<_> =
-            run.steps.iter().copied().filter(is_late_fill).filter_map(|(step, _)| js.state_name(step)).collect();
+        // Names are compared first, because resolving every member that a run reads is costly.
+        let deferred = run.steps.iter().filter(|(step, moment)| *moment != MomentId::default() && !step.is_call());
+        let fills = deferred.filter(|(step, _)| matches!(js.write(*step), Some(Access::Fill(_))));
+        let filled_late: FxHashSet<_> = fills.filter_map(|(step, _)| js.state_name(*step)).collect();
+        let mut writers_by_state = FxHashMap::default();
         for &reader in run.steps.iter().filter(|(_, moment)| run.moment(*moment).timer.is_some()) {
-            let writers = match reader.0 {
-                call if call.is_call() => file_writers(js, &run, call),
-                name if js.state_name(name).is_some_and(|it| filled_late.contains(&it)) => {
-                    state_writers(js, &run, function, reader)
-                }
-                _ => None,
+            let writers = if reader.0.is_call() {
+                file_writers(js, &run, reader.0)
+            } else {
+                let may_be_late = js.state_name(reader.0).is_some_and(|name| filled_late.contains(&name));
+                let state = may_be_late.then(|| js.state(reader.0)).flatten();
+                let writers = state.and_then(|state| {
+                    writers_by_state.entry(state).or_insert_with(|| only_writers(js, &run, function, state)).clone()
+                });
+                writers.filter(|_| !copes(js, &run, reader))
             };
             let late: Option<Vec<_>> = writers
                 .unwrap_or_default()
@@ -54,25 +59,26 @@ fn check<'a>(project: &Project<'a>, findings: &mut Vec<Finding>) {
     }
 }
 
-/// The steps that fill the empty state that `reader` uses untested, if no other code does.
-fn state_writers<'a>(
-    js: &Js<'a>,
-    run: &Run<'_, 'a>,
-    function: Node<'a>,
-    (name, moment): Step<'a>,
-) -> Option<Vec<Step<'a>>> {
-    let state = js.state(name).filter(|&state| js.starts_empty(state) && js.access(name) == Access::Use)?;
-    let is_test = |step: Node<'a>| js.state_name(step) == state.name() && js.access(step) == Access::Test;
-    let is_tested = run.steps.iter().any(|&(step, at)| at == moment && !step.is_call() && is_test(step));
-    let fills = js.accesses(state, |access| matches!(access, Access::Fill(_)));
+/// Whether the reader is no plain use of the state, or its moment tests that state.
+fn copes<'a>(js: &Js<'a>, run: &Run<'_, 'a>, (name, moment): Step<'a>) -> bool {
+    let is_test = |step: Node<'a>| {
+        !step.is_call() && js.state_name(step) == js.state_name(name) && js.access(step) == Access::Test
+    };
+    js.access(name) != Access::Use || run.steps.iter().any(|&(step, at)| at == moment && is_test(step))
+}
+
+/// The steps that fill some empty state, if no other code does.
+fn only_writers<'a>(js: &Js<'a>, run: &Run<'_, 'a>, function: Node<'a>, state: Node<'a>) -> Option<Vec<Step<'a>>> {
+    let fills = js.starts_empty(state).then(|| js.writes(state, |access| matches!(access, Access::Fill(_))))?;
     let is_in_run = |node: Node<'a>| run.steps.iter().any(|&(step, _)| step == node);
     // State that outlives the run may have been filled by an earlier call of the writer.
     let has_other_callers = |fill: Node<'a>| {
         let between = fill.ancestors().filter(|it| it.is_function() && !it.contains(function) && !it.contains(state));
         between.flat_map(|it| js.callers(it)).any(|call| !is_in_run(call))
     };
-    let is_only_writer = fills.iter().all(|&fill| is_in_run(fill) && !has_other_callers(fill));
-    (is_only_writer && !is_tested).then(|| run.steps.iter().copied().filter(|(step, _)| fills.contains(step)).collect())
+    let is_only_writer =
+        fills.len() <= MAX_WRITERS && fills.iter().all(|&fill| is_in_run(fill) && !has_other_callers(fill));
+    is_only_writer.then(|| run.steps.iter().copied().filter(|(step, _)| fills.contains(step)).collect())
 }
 
 /// The writes of the file that `reader` reads, each with the moment at which it ends.

@@ -62,5 +62,5 @@ fn make_suspend<'a>(jvm: &Jvm<'a>, bridge: Node<'a>, context: &Context<'a>) -> S
         .map(|site| format!("`{}`", display_name(site)))
         .collect();
     names.dedup();
-    format!("make {} `suspend`, and drop the `runBlocking`", names.join(", "))
+    format!("drop the `runBlocking`, and mark as `suspend`: {}", names.join(", "))
 }

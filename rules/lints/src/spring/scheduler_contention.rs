@@ -16,7 +16,7 @@ pub(crate) static RULE: Rule = Rule {
 };
 
 /// The witness names this many of the tasks that wait, the most frequent first.
-const MAX_VICTIMS: usize = 5;
+const MAX_VICTIMS: usize = 4;
 
 fn check(project: &Project, findings: &mut Vec<Finding>) {
     if !project

@@ -121,7 +121,9 @@ impl<'j, 'a> Run<'j, 'a> {
         }
         let waits = |path: &[MomentId]| path.iter().map(|&id| self.moment(id).wait).collect::<Vec<_>>();
         let shared = self.moment(first_a).parent;
-        let inside = (shared.0 > 0).then(|| self.moment(shared).wait);
+        // An emitter may fire in any phase of the loop.
+        let is_listener = matches!(self.moment(shared).site.word(), "on" | "once");
+        let inside = (shared.0 > 0 && !is_listener).then(|| self.moment(shared).wait);
         let order = |earlier, later| {
             queues::order(&Fork { earlier: &waits(earlier), later: &waits(later), inside, runtime: self.runtime })
         };
@@ -268,6 +270,10 @@ impl<'j, 'a> Run<'j, 'a> {
     }
 
     fn run_callee(&mut self, call: Node<'a>, cursor: &Cursor<'a>) -> Option<MomentId> {
+        // Past an unknown pause in a callee nothing can be timed from here, and that callee's own run looks further.
+        if self.stack.len() > 1 && cursor.now.0 > 0 && self.moment(cursor.now).wait == Wait::Unknown {
+            return None;
+        }
         let given = call
             .callee()
             .filter(|it| it.binding().is_some_and(Node::is_parameter))

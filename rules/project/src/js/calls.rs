@@ -135,7 +135,7 @@ impl<'a> Js<'a> {
 
 impl<'a> Links<'a> for Js<'a> {
     fn readers(&self, place: Node<'a>) -> Vec<Node<'a>> {
-        self.ask_nodes(Question::Readers(place))
+        self.find_readers(place)
     }
 
     fn results_at(&self, function: Node<'a>) -> Vec<Node<'a>> {

@@ -60,7 +60,7 @@ impl<'a> Js<'a> {
         };
         // All values from one library call share a path, so only the global object can be told to have gained a member.
         if holder.library().is_none() || holder == Value::global() {
-            found.extend(assigned(None).filter(|target| self.values_of(target.receiver()).contains(&holder)));
+            found.extend(self.ask_under(Question::Assignments(name), holder));
         }
         let is_declared = found.iter().any(|definition| !matches!(definition.kind(), Kind::Member(_)));
         let mut found: Vec<_> = found.into_iter().map(Value::Written).collect();
@@ -93,11 +93,8 @@ impl<'a> Js<'a> {
             }
             Value::Instance(_) | Value::Library(_) => Vec::new(),
         };
-        for merge in self.ask_nodes(Question::Merges) {
-            if self.values_of(merge.argument(0)).contains(&value) {
-                bases.extend(self.values_of(merge.arguments().skip(1)));
-            }
-        }
+        let merges = self.ask_under(Question::Merges, value);
+        bases.extend(self.values_of(merges.into_iter().flat_map(|merge| merge.arguments().skip(1))));
         bases
     }
 
@@ -118,15 +115,15 @@ impl<'a> Js<'a> {
                     .collect()
             }
             _ if is_member => {
-                let overridden = self.overridden_in(place);
-                let mentions = self.index.mentions(place.name().unwrap_or_default()).iter().copied();
-                let is_overriding = |access: Node<'a>| {
-                    access.receiver().is_some_and(|object| object.kind() != Kind::Super)
-                        && self.holders_of(access).iter().any(|holder| overridden.contains(holder))
-                };
-                let by_name =
-                    mentions.filter(|&access| self.definitions(access).contains(&place) || is_overriding(access));
-                by_name.chain(self.lookups_of(place)).collect()
+                let accesses = |key| self.ask_under(Question::Accesses(place.name().unwrap_or_default()), key);
+                let tables = self.values_of(place.receiver()).into_iter().filter(|table| table.library().is_none());
+                let lookups = tables.flat_map(|table| self.ask_under(Question::Lookups, table));
+                [Value::Written(place)]
+                    .into_iter()
+                    .chain(self.overridden_in(place))
+                    .flat_map(accesses)
+                    .chain(lookups)
+                    .collect()
             }
             _ => self.references(place).to_vec(),
         };
@@ -134,14 +131,10 @@ impl<'a> Js<'a> {
         readers
     }
 
-    /// The calls of `table[key]` whose table is the object that this member is assigned to.
-    fn lookups_of(&self, member: Node<'a>) -> Vec<Node<'a>> {
-        let tables = self.values_of(member.receiver()).into_iter().filter(|table| table.library().is_none());
-        tables.flat_map(|table| self.ask_nodes(Question::Lookups(table))).collect()
-    }
-
-    pub(super) fn find_lookups(&self, table: Value<'a>) -> Vec<Node<'a>> {
-        self.called_lookups.iter().copied().filter(|lookup| self.values_of(lookup.child(0)).contains(&table)).collect()
+    pub(super) fn keys_of(&self, access: Node<'a>) -> Vec<Value<'a>> {
+        let object = access.receiver().filter(|object| object.kind() != Kind::Super);
+        let instances = self.values_of(object).into_iter().filter(|it| matches!(it, Value::Instance(_)));
+        self.definitions(access).into_iter().map(Value::Written).chain(instances).collect()
     }
 
     /// The instances of the supertypes of a member's class. A call on any of them may end up in the member.

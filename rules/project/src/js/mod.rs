@@ -7,6 +7,7 @@ mod file_kinds;
 mod members;
 mod modules;
 mod once;
+mod questions;
 mod reach;
 mod spins;
 mod state;
@@ -20,9 +21,11 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::Files;
 use crate::index::Index;
+use crate::search::DeadEnds;
 use crate::solver::{Memo, Solver};
 pub use apis::BlockingCall;
 pub use file_kinds::{FileKind, Runtime};
+use questions::{Answer, Question};
 pub use reach::Reach;
 pub use spins::Spin;
 pub use state::Access;
@@ -45,23 +48,11 @@ pub struct Js<'a> {
     loops: Vec<Node<'a>>,
     /// Each `table[key]` that is called, itself or through a variable.
     called_lookups: Vec<Node<'a>>,
-    solver: Solver<Question<'a>, Rc<[Value<'a>]>>,
+    solver: Solver<Question<'a>, Answer<'a>>,
     worker_files: OnceCell<FxHashSet<FileId>>,
+    dead_ends: DeadEnds<reach::Position<'a>>,
     /// By the address of a catalogue table and a library path: the positions that fit, and the names that they go by.
     matches: Memo<(usize, Name), Rc<[(usize, &'static str)]>>,
-}
-
-/// These depend on each other in circles: a parameter on its function's callers, and a caller on its callee's value.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Question<'a> {
-    Values(Node<'a>),
-    Definitions(Value<'a>, Name),
-    Readers(Node<'a>),
-    Callers(Node<'a>),
-    Bases(Value<'a>),
-    Lookups(Value<'a>),
-    /// The `Object.assign` calls of the project.
-    Merges,
 }
 
 impl<'a> Js<'a> {
@@ -79,6 +70,7 @@ impl<'a> Js<'a> {
             called_lookups: Vec::new(),
             solver: Solver::default(),
             worker_files: OnceCell::new(),
+            dead_ends: DeadEnds::default(),
             matches: Memo::default(),
         };
         let roots = files.roots().filter(|root| !root.outline().language.is_jvm());
@@ -128,31 +120,6 @@ impl<'a> Js<'a> {
 
     fn importers(&self, file: FileId) -> &[Node<'a>] {
         self.importers.get(&file).map_or(&[], Vec::as_slice)
-    }
-
-    fn ask(&self, question: Question<'a>) -> Rc<[Value<'a>]> {
-        self.solver.get(question, &|question| {
-            let nodes = |nodes: Vec<Node<'a>>| nodes.into_iter().map(Value::Written).collect();
-            let mut answer: Vec<_> = match question {
-                Question::Values(node) => self.find_values(node),
-                Question::Definitions(holder, name) => self.find_definitions(holder, name),
-                Question::Bases(value) => self.find_bases(value),
-                Question::Readers(place) => nodes(self.find_readers(place)),
-                Question::Callers(function) => nodes(self.find_callers(function)),
-                Question::Lookups(table) => nodes(self.find_lookups(table)),
-                Question::Merges => nodes(self.find_merges()),
-            };
-            answer.sort_unstable();
-            answer.dedup();
-            if let Question::Values(_) = question {
-                answer.truncate(values::MAX_VALUES);
-            }
-            answer.into()
-        })
-    }
-
-    fn ask_nodes(&self, question: Question<'a>) -> Vec<Node<'a>> {
-        self.ask(question).iter().filter_map(|value| value.written()).collect()
     }
 }
 

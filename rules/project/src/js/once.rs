@@ -28,7 +28,7 @@ impl<'a> Js<'a> {
 
     fn is_ever_cleared(&self, place: Node<'a>) -> bool {
         match self.state(place) {
-            Some(state) => self.accesses(state, |access| access == Access::Clear).into_iter().any(|it| !is_set_up(it)),
+            Some(state) => self.writes(state, |access| access == Access::Clear).into_iter().any(|it| !is_set_up(it)),
             None => place
                 .root()
                 .subtree()

@@ -27,7 +27,7 @@ pub struct Reach<'a> {
 }
 
 #[derive(Clone, PartialEq, Eq, Hash)]
-struct Position<'a> {
+pub(super) struct Position<'a> {
     site: Node<'a>,
     frames: Frames<'a>,
     is_call: bool,
@@ -37,10 +37,12 @@ impl<'a> Js<'a> {
     /// The shortest way in which production code runs `site` again and again, after start-up.
     pub fn reach(&self, site: Node<'a>) -> Option<Reach<'a>> {
         let start = Position { site, frames: Frames::default(), is_call: true };
-        Search::run(start, |position, search| {
-            if self.needs_development(position.site) || self.fills_once(position.site) {
+        let mut visited = Vec::new();
+        let reach = Search::run(start, |position, search| {
+            if self.dead_ends.has(position) || self.needs_development(position.site) || self.fills_once(position.site) {
                 return ControlFlow::Continue(());
             }
+            visited.push(position.clone());
             let function = position.site.owner();
             let uses = self.uses(function, &position.frames);
             let (dropped, uses): (Vec<_>, Vec<_>) = uses.into_iter().partition(|one| self.needs_development(one.site));
@@ -63,7 +65,9 @@ impl<'a> Js<'a> {
                 }
             }
             ControlFlow::Continue(())
-        })
+        });
+        self.dead_ends.add(visited.into_iter().filter(|_| reach.is_none()));
+        reach
     }
 
     /// Whether the arguments of `call` keep its callee away from `site`: by a literal, or by giving what `site` would make.

@@ -2,7 +2,7 @@
 
 use runorder_syntax::{FunctionRole, Kind, LoopKind, Node, Op};
 
-use super::{Access, Js};
+use super::Js;
 use crate::catalogue::js::Does;
 use crate::guards::{guards, loop_exits};
 use crate::only;
@@ -41,7 +41,7 @@ impl<'a> Js<'a> {
         // A variable that is declared in the loop is written by its declaration.
         let writes = turn.iter().filter_map(|&node| match node.kind() {
             Kind::Variable { .. } => Some((node, node)),
-            Kind::Local(_) | Kind::Member(_) if self.access(node).is_write() => {
+            Kind::Local(_) | Kind::Member(_) if self.write(node).is_some() => {
                 Some((self.state(node)?, node.assignment().unwrap_or(node)))
             }
             _ => None,
@@ -76,8 +76,7 @@ impl<'a> Js<'a> {
             return None;
         }
         states.into_iter().find_map(|state| {
-            let mut writes =
-                self.accesses(state, Access::is_write).into_iter().filter(|write| write.owner() != a_loop.owner());
+            let mut writes = self.writes(state, |_| true).into_iter().filter(|write| write.owner() != a_loop.owner());
             writes.find_map(|write| {
                 Some(Spin::Hangs {
                     state,

@@ -18,12 +18,6 @@ pub enum Access<'a> {
     Use,
 }
 
-impl Access<'_> {
-    pub fn is_write(self) -> bool {
-        matches!(self, Self::Fill(_) | Self::Clear)
-    }
-}
-
 impl<'a> Js<'a> {
     /// The variable, or the first definition of the member, that a name means.
     pub fn state(&self, name: Node<'a>) -> Option<Node<'a>> {
@@ -56,10 +50,11 @@ impl<'a> Js<'a> {
         imported.unwrap_or(name).name()
     }
 
-    /// Every name in the project that means this state, and does a wanted thing with it.
-    pub fn accesses(&self, state: Node<'a>, is_wanted: impl Fn(Access<'a>) -> bool) -> Vec<Node<'a>> {
-        let is_access =
-            |&name: &Node<'a>| !name.is_variable() && is_wanted(self.access(name)) && self.state(name) == Some(state);
+    /// Every name in the project that means this state, and writes it in a wanted way.
+    pub fn writes(&self, state: Node<'a>, is_wanted: impl Fn(Access<'a>) -> bool) -> Vec<Node<'a>> {
+        let is_access = |&name: &Node<'a>| {
+            !name.is_variable() && self.write(name).is_some_and(&is_wanted) && self.state(name) == Some(state)
+        };
         if !state.is_variable() || state.is_field() {
             let mentions = self.index.mentions(state.name().unwrap_or_default()).iter().copied();
             return mentions.filter(is_access).collect();
@@ -90,19 +85,22 @@ impl<'a> Js<'a> {
     }
 
     pub fn access(&self, name: Node<'a>) -> Access<'a> {
+        self.write(name).unwrap_or_else(|| if self.is_tested(name) { Access::Test } else { Access::Use })
+    }
+
+    /// The same, if it is a fill or a clear.
+    pub fn write(&self, name: Node<'a>) -> Option<Access<'a>> {
         let part = name
             .parent()
             .filter(|parent| matches!(parent.kind(), Kind::Index | Kind::Member(_)) && name.is_first_child());
         if let Some(assignment) = name.assignment().or(part.and_then(Node::assignment)) {
             let clears = assignment.kind() == Kind::Assign(None) && assignment.child(1).is_some_and(is_empty_value);
-            return if clears { Access::Clear } else { Access::Fill(assignment) };
+            return Some(if clears { Access::Clear } else { Access::Fill(assignment) });
         }
         match name.chained_call().map(|call| (call, self.does_on_any_receiver(call))) {
-            Some((call, Some(Does::Fill))) => Access::Fill(call),
-            Some((_, Some(Does::Empty))) => Access::Clear,
-            _ if part.and_then(Node::parent).is_some_and(|it| it.kind() == Kind::Unary(Op::Delete)) => Access::Clear,
-            _ if self.is_tested(name) => Access::Test,
-            _ => Access::Use,
+            Some((call, Some(Does::Fill))) => Some(Access::Fill(call)),
+            Some((_, Some(Does::Empty))) => Some(Access::Clear),
+            _ => (part?.parent()?.kind() == Kind::Unary(Op::Delete)).then_some(Access::Clear),
         }
     }
 

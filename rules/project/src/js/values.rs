@@ -8,8 +8,6 @@ use super::{Js, Question};
 use crate::catalogue::js::{Does, Runs};
 use crate::flow::{Frames, alternatives};
 
-/// An expression that may be more things than this is as good as unknown.
-pub(super) const MAX_VALUES: usize = 12;
 /// Ends the paths that a loop such as `node = node.next` would grow for ever.
 const MAX_PATH_PARTS: usize = 6;
 const GLOBAL: &str = "global";

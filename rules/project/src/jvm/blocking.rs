@@ -2,10 +2,10 @@
 
 use std::net::IpAddr;
 
-use runorder_syntax::{Kind, Node};
+use runorder_syntax::{ClassRole, Flags, Kind, Node};
 
 use super::Jvm;
-use super::contexts::is_test;
+use super::conditions::is_test;
 use crate::catalogue::jvm::{BlockingClass, Blocks, Lasts, Runs, Unless};
 use crate::catalogue::{catalogue, matches_any};
 use crate::flow::Frames;
@@ -62,8 +62,7 @@ impl<'a> Jvm<'a> {
     fn blocking_member(&self, member: Node<'a>) -> Option<&'static BlockingClass> {
         let class =
             member.declaring_class().filter(|_| member.is_function() && !member.is_async() && !member.is_static())?;
-        let is_abstract = |class: Node| class.members().any(|it| it.is_function() && it.body().is_none());
-        if !is_abstract(class) {
+        if class.class_role() != Some(ClassRole::Interface) && !class.flags().contains(Flags::ABSTRACT) {
             return None;
         }
         let supertypes = self.library_types(&self.class_type(class));

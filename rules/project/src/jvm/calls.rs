@@ -36,8 +36,13 @@ impl<'a> Jvm<'a> {
         if self.does(site) == Some(Does::Close) {
             return self.method_of(site.receiver(), "close");
         }
+        let resolved = self.resolve(site);
         let mut targets = Vec::new();
-        for declaration in self.surely_run(self.resolve(site).declarations.clone()) {
+        if resolved.declarations.is_empty() && site.is_call() {
+            targets
+                .extend(resolved.receiver.iter().flat_map(|receiver| self.library_overrides(receiver, resolved.name)));
+        }
+        for declaration in self.surely_run(resolved.declarations.clone()) {
             if declaration.is_class() {
                 let is_made = site.is_call() || matches!(site.kind(), Kind::Reference(_));
                 targets.extend(if is_made {
@@ -67,7 +72,10 @@ impl<'a> Jvm<'a> {
     fn method_of(&self, value: Option<Node<'a>>, name: &str) -> Vec<Node<'a>> {
         let Some(of) = value.and_then(|value| self.type_of(value)) else { return Vec::new() };
         let method = self.members(&of, Name::from(name)).into_iter().find(|member| member.is_function());
-        method.into_iter().flat_map(|method| self.implementations(method, of.of, value)).collect()
+        method.map_or_else(
+            || self.library_overrides(&of, Name::from(name)),
+            |method| self.implementations(method, of.of, value),
+        )
     }
 
     /// The declarations that a use of a member may end up in.

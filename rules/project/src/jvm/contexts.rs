@@ -3,15 +3,14 @@
 use std::ops::ControlFlow;
 use std::rc::Rc;
 
-use runorder_syntax::{Kind, LoopKind, Name, Node, Op};
+use runorder_syntax::{Kind, LoopKind, Node};
 
+use super::conditions::is_test;
 use super::edges::{Edge, Link};
 use super::{Jvm, Thread, display_name, is_kotlin};
 use crate::catalogue::jvm::{Does, Runs, Threads};
-use crate::catalogue::{catalogue, matches_any};
-use crate::constant::{Constant, Meaning};
 use crate::flow::Frames;
-use crate::guards::{Guard, guards, is_ruled_out};
+use crate::guards::is_ruled_out;
 use crate::search::Search;
 use crate::{Chain, Step};
 
@@ -30,7 +29,7 @@ pub struct Context<'a> {
 }
 
 #[derive(Clone, PartialEq, Eq, Hash)]
-struct Position<'a> {
+pub(super) struct Position<'a> {
     site: Node<'a>,
     like: Node<'a>,
     frames: Frames<'a>,
@@ -60,17 +59,21 @@ impl<'a> Jvm<'a> {
     pub fn contexts(&self, site: Node<'a>) -> Rc<[Context<'a>]> {
         self.contexts.get(site, || {
             let mut found: Vec<Context> = Vec::new();
+            let mut visited = Vec::new();
             Search::run(Position::start(site), |position, search| {
+                if self.dead_ends.has(position) {
+                    return ControlFlow::Continue(());
+                }
+                visited.push(position.clone());
                 let function = position.like.owner();
-                if is_test(function) || self.is_out_of_ordinary(position.site) {
+                let conditions = self.conditions(position.site);
+                if conditions.is_off_path {
                     return ControlFlow::<()>::Continue(());
                 }
                 let mut path = position.path;
                 path.is_in_coroutine |= function.is_async();
                 path.has_kotlin |= is_kotlin(function);
-                path.avoids_ui |= is_ruled_out(position.site, position.site.owner(), &|name| {
-                    self.meaning_on_ui(name, &Frames::default())
-                });
+                path.avoids_ui |= conditions.avoids_ui;
                 let mut add = |thread: Thread<'a>, path: Path, start: Chain<'a>, search: &Search<Position<'a>>| {
                     let Path { is_in_coroutine, is_fanned_out, .. } = path;
                     let is_new = found.iter().all(|it| {
@@ -99,30 +102,9 @@ impl<'a> Jvm<'a> {
                 }
                 ControlFlow::Continue(())
             });
+            self.dead_ends.add(visited.into_iter().filter(|_| found.is_empty()));
             found.into()
         })
-    }
-
-    /// Whether code needs a test switch, or runs only when a database's schema is out of date.
-    fn is_out_of_ordinary(&self, site: Node<'a>) -> bool {
-        let in_release = |name: Node| {
-            matches_any(&catalogue().jvm.test_switches, name.word()).then_some(Meaning::Is(Constant::Bool(false)))
-        };
-        let is_version = |part: Node<'a>| {
-            let (origin, _) = self.origin(part, &Frames::default());
-            origin.receiver().is_some() && self.does(origin) == Some(Does::ReadSchemaVersion)
-        };
-        let compares_version = |guard: Guard<'a>| match guard.condition.kind() {
-            Kind::Binary(op) => {
-                guard.holds != matches!(op, Op::Equal | Op::GreaterOrEqual)
-                    && guard.condition.children().any(is_version)
-            }
-            Kind::Call => guard.holds && self.does(guard.condition) == Some(Does::ReadSchemaVersion),
-            _ => false,
-        };
-        guards(site, site.owner())
-            .into_iter()
-            .any(|guard| guard.is_contradicted(&in_release) || compares_version(guard))
     }
 
     /// `None` if the arguments at the edge rule the path out.
@@ -134,7 +116,7 @@ impl<'a> Jvm<'a> {
         path.is_fanned_out |= edge.link == Link::Spawn && self.fans_out(edge.site);
         path.has_kotlin |= is_kotlin(edge.site);
         let function = from.like.owner();
-        let own_doubt = || depends_on_arguments(from.site).then(|| (from.site, Frames::default()));
+        let own_doubt = || self.conditions(from.site).depends_on_arguments.then(|| (from.site, Frames::default()));
         let mut doubt = from.doubt.clone().or_else(own_doubt);
         if let Some((guarded, calls)) = doubt.take_if(|_| edge.link == Link::Call && !function.is_lambda()) {
             let calls = calls.entering(function, edge.site);
@@ -197,16 +179,6 @@ impl<'a> Jvm<'a> {
         let turn = builder.ancestors().take_while(is_inside).find(repeats).and_then(Node::body);
         turn.is_some_and(|turn| !turn.own_code().any(|it| it.is_call() && self.does(it) == Some(Does::Join)))
     }
-
-    /// What tests of the current thread come to on the UI thread.
-    pub(super) fn meaning_on_ui(&self, site: Node<'a>, frames: &Frames<'a>) -> Option<Meaning<'a>> {
-        let asked = site.receiver().filter(|_| matches!(site.word(), "thread" | "getThread")).unwrap_or(site);
-        match self.does(asked) {
-            Some(Does::IsOnUi) => Some(Meaning::Is(Constant::Bool(true))),
-            Some(Does::UiLooper | Does::OwnLooper) => Some(Meaning::Is(Constant::Text(Name::from("ui")))),
-            _ => self.meaning(site, frames),
-        }
-    }
 }
 
 fn chain<'a>(start: Chain<'a>, search: &Search<Position<'a>>) -> Chain<'a> {
@@ -217,29 +189,4 @@ fn chain<'a>(start: Chain<'a>, search: &Search<Position<'a>>) -> Chain<'a> {
     let mut trail: Vec<_> = search.trail().collect();
     trail.pop();
     start.into_iter().chain(trail.into_iter().filter(is_telling).map(|position| Step::call(position.site))).collect()
-}
-
-fn depends_on_arguments(site: Node) -> bool {
-    let conditions = guards(site, site.root()).into_iter().map(|guard| match guard.condition.kind() {
-        Kind::Case => guard
-            .condition
-            .parent()
-            .and_then(|switch| switch.child(0))
-            .into_iter()
-            .chain(guard.condition.child(0))
-            .collect(),
-        _ => vec![guard.condition],
-    });
-    conditions
-        .flatten()
-        .flat_map(Node::own_code)
-        .any(|name| name.binding().is_some_and(|it| it.is_parameter() && !it.owner().is_lambda()))
-}
-
-pub(super) fn is_test(node: Node) -> bool {
-    let is_marked = |outer: Node| {
-        outer.is_function()
-            && outer.annotations().any(|it| matches_any(&catalogue().jvm.test_annotations, it.simple_name()))
-    };
-    is_marked(node) || node.ancestors().any(is_marked)
 }

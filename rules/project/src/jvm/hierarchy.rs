@@ -113,6 +113,17 @@ impl<'a> Jvm<'a> {
         candidates.into_iter().filter(|&candidate| self.has_same_signature(candidate, member)).collect()
     }
 
+    /// The same for a method that a project type only inherits from a library.
+    pub(super) fn library_overrides(&self, of: &Type<'a>, name: Name) -> Vec<Node<'a>> {
+        let subclasses = of
+            .class()
+            .filter(|_| !self.library_types(of).is_empty())
+            .map(|class| self.subclasses(class))
+            .unwrap_or_default();
+        let members = subclasses.iter().flat_map(|&subclass| self.own_members(subclass, name));
+        members.filter(|it| it.is_function() && it.flags().contains(Flags::OVERRIDE)).collect()
+    }
+
     pub(super) fn has_same_signature(&self, a: Node<'a>, b: Node<'a>) -> bool {
         let is_generic =
             |parameter: Node<'a>| matches!(self.type_of(parameter).map(|it| it.of), None | Some(Of::Parameter(_)));

@@ -266,11 +266,13 @@ impl<'a> Jvm<'a> {
     }
 
     pub(super) fn lambda_receiver(&self, lambda: Node<'a>) -> Option<Type<'a>> {
-        if let Some((signature, substitution)) = self.expected_signature(lambda) {
-            return Some(self.type_of(signature.receiver_type()?)?.substituted(&substitution));
-        }
-        let (call, argument) = self.call_around(lambda)?;
-        self.operand_type(call, self.lambda_facts(call, argument)?.this?)
+        self.receivers.get(lambda, || {
+            if let Some((signature, substitution)) = self.expected_signature(lambda) {
+                return Some(self.type_of(signature.receiver_type()?)?.substituted(&substitution));
+            }
+            let (call, argument) = self.call_around(lambda)?;
+            self.operand_type(call, self.lambda_facts(call, argument)?.this?)
+        })
     }
 
     /// Whether a lambda with no parameter list has an `it`.

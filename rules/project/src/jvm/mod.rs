@@ -4,6 +4,7 @@ mod apis;
 mod blocking;
 pub mod builds;
 mod calls;
+mod conditions;
 mod contexts;
 mod dispatchers;
 mod edges;
@@ -24,6 +25,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::flow::Frames;
 use crate::index::Index;
+use crate::search::DeadEnds;
 use crate::solver::Memo;
 use crate::{Files, paths};
 pub use blocking::BlockingCall;
@@ -41,12 +43,15 @@ pub struct Jvm<'a> {
     top_level: FxHashMap<(Name, Name), Vec<Node<'a>>>,
     /// The classes through which Java calls top-level Kotlin functions, by package and name.
     facades: FxHashSet<(Name, Name)>,
+    /// By the block that declares them.
+    local_classes: FxHashMap<(Node<'a>, Name), Node<'a>>,
     /// The names under which a name is imported.
     aliases: FxHashMap<Name, Vec<Name>>,
     builds: OnceCell<builds::Builds<'a>>,
 
     resolved: Memo<Node<'a>, Rc<names::Resolved<'a>>>,
     types: Memo<Node<'a>, Option<Type<'a>>>,
+    receivers: Memo<Node<'a>, Option<Type<'a>>>,
     lineages: Memo<Of<'a>, Rc<[Type<'a>]>>,
     member_tables: Memo<Node<'a>, Rc<FxHashMap<Name, Vec<Node<'a>>>>>,
     subclasses: Memo<Node<'a>, Rc<[Node<'a>]>>,
@@ -55,6 +60,8 @@ pub struct Jvm<'a> {
     origins: Memo<(Node<'a>, Frames<'a>), Option<(Node<'a>, Frames<'a>)>>,
     edges: Memo<(Node<'a>, Frames<'a>), Rc<[edges::Edge<'a>]>>,
     contexts: Memo<Node<'a>, Rc<[Context<'a>]>>,
+    conditions: Memo<Node<'a>, conditions::Conditions>,
+    dead_ends: DeadEnds<contexts::Position<'a>>,
 }
 
 impl<'a> Jvm<'a> {
@@ -64,10 +71,12 @@ impl<'a> Jvm<'a> {
             index: Index::new(files),
             top_level: FxHashMap::default(),
             facades: FxHashSet::default(),
+            local_classes: FxHashMap::default(),
             aliases: FxHashMap::default(),
             builds: OnceCell::new(),
             resolved: Memo::default(),
             types: Memo::default(),
+            receivers: Memo::default(),
             lineages: Memo::default(),
             member_tables: Memo::default(),
             subclasses: Memo::default(),
@@ -76,6 +85,8 @@ impl<'a> Jvm<'a> {
             origins: Memo::default(),
             edges: Memo::default(),
             contexts: Memo::default(),
+            conditions: Memo::default(),
+            dead_ends: DeadEnds::default(),
         };
         files.roots().filter(|root| root.outline().language.is_jvm()).for_each(|root| jvm.record(root));
         jvm
@@ -94,6 +105,11 @@ impl<'a> Jvm<'a> {
                 Kind::Name(name) | Kind::Member(name) | Kind::Reference(name) => self.index.add(name, node),
                 Kind::Type(name) | Kind::Annotation(name) if !name.contains('.') => self.index.add(name, node),
                 Kind::Type(_) | Kind::Annotation(_) => self.index.add(Name::from(node.simple_name()), node),
+                Kind::Class { name, .. } => {
+                    let block =
+                        node.parent().filter(|parent| parent.kind() == Kind::Block && parent.parent() != Some(root));
+                    self.local_classes.extend(block.map(|block| ((block, name), node)));
+                }
                 // A Kotlin local hides a function of the same name only if it can be called.
                 Kind::Local(_) if node.called().is_some() => self.index.add(node.name().unwrap_or_default(), node),
                 _ => {}

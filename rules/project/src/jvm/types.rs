@@ -97,9 +97,7 @@ impl<'a> Jvm<'a> {
                 Kind::Function { .. } | Kind::Variable { .. } => scope.type_parameters().find(is_named),
                 Kind::Class { .. } if Some(scope) == header_of => None,
                 Kind::Class { .. } => scope.type_parameters().find(is_named).or_else(|| self.nested_class(scope, name)),
-                Kind::Block if scope.parent() != Some(place.root()) => {
-                    scope.children().filter(|it| it.is_class()).find(is_named)
-                }
+                Kind::Block => self.local_classes.get(&(scope, name)).copied(),
                 _ => None,
             };
             if let Some(found) = found {

@@ -42,7 +42,12 @@ impl<'a> World<'_, 'a> {
         marked.sort_unstable();
         marked.dedup_by_key(|(declaration, _)| *declaration);
         let beans = marked.into_iter().map(|(declaration, marker)| self.bean(declaration, marker));
-        beans.filter(|bean| bean.presence != Presence::Absent).collect()
+        let mut beans: Vec<_> = beans.filter(|bean| bean.presence != Presence::Absent).collect();
+        // A `@Bean` method takes the place of a scanned class of the same name.
+        let by_method: Vec<_> =
+            beans.iter().filter(|it| it.declaration.is_function()).map(|it| (it.names[0].clone(), it.class)).collect();
+        beans.retain(|it| it.declaration.is_function() || !by_method.contains(&(it.names[0].clone(), it.class)));
+        beans
     }
 
     fn bean(&self, declaration: Node<'a>, marker: Node<'a>) -> Bean<'a> {
