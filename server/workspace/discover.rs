@@ -58,21 +58,28 @@ pub struct Found {
 /// The wanted files under `root`. A target that the walk left out was asked for by name, so it is walked too.
 pub fn files(root: &Path, targets: &[PathBuf]) -> Found {
     let mut found = Found::default();
-    walk(root, root, &mut found);
+    // A lone file in the home folder has neighbours, but the projects below it are not its own.
+    let is_vast = root.parent().is_none() || Some(root) == std::env::home_dir().as_deref();
+    walk(root, root, (is_vast && targets.iter().all(|it| it != root)).then_some(1), &mut found);
     for target in targets.iter().filter(|target| *target != root) {
         let Some(prefix) = relative(root, target) else { continue };
         if !found.paths.iter().any(|path| Path::new(path).starts_with(&prefix)) {
-            walk(root, target, &mut found);
+            walk(root, target, None, &mut found);
         }
     }
     found
 }
 
-fn walk(root: &Path, start: &Path, found: &mut Found) {
+fn walk(root: &Path, start: &Path, max_depth: Option<usize>, found: &mut Found) {
     // Outside a repository, only the project's own `.gitignore` files count.
     let in_repository = repository_of(root).is_some();
     let mut builder = WalkBuilder::new(start);
-    builder.git_global(false).require_git(in_repository).parents(in_repository).filter_entry(is_own);
+    builder
+        .max_depth(max_depth)
+        .git_global(false)
+        .require_git(in_repository)
+        .parents(in_repository)
+        .filter_entry(is_own);
     for entry in builder.build() {
         match entry {
             Ok(entry) if entry.file_type().is_some_and(|it| it.is_file()) => {

@@ -90,13 +90,6 @@ pub(crate) struct Holder<'a> {
 }
 
 impl<'a> Holder<'a> {
-    /// The call that this expression is an argument of, with the argument as written.
-    pub fn passed_to(&self) -> Option<(Node<'a>, Node<'a>)> {
-        let parent = self.node.parent()?;
-        let argument = if let Kind::Named(_) = parent.kind() { parent } else { self.node };
-        argument.parent().filter(|call| call.is_call() && !argument.is_first_child()).map(|call| (call, argument))
-    }
-
     fn at(&self, node: Node<'a>) -> Self {
         Self { node, frames: self.frames.around(node), ..*self }
     }
@@ -137,7 +130,7 @@ fn onward<'a>(links: &impl Links<'a>, holder: &Holder<'a>) -> Vec<Holder<'a>> {
     if (node.is_function() || node.is_class()) && node.name().is_some() {
         next.extend(readers(node));
     }
-    if let Some((call, argument)) = holder.passed_to() {
+    if let Some((call, argument)) = call_around(holder.node) {
         for parameter in links.parameters_for(call, argument) {
             let inside = Holder { frames: holder.frames.entering(parameter.owner(), call), ..*holder };
             next.extend(links.readers(parameter).into_iter().map(|reader| inside.read_at(reader)));
@@ -174,6 +167,12 @@ fn onward<'a>(links: &impl Links<'a>, holder: &Holder<'a>) -> Vec<Holder<'a>> {
         _ => {}
     }
     next
+}
+
+/// The call that an expression is an argument of, with the argument as written.
+pub(crate) fn call_around(value: Node) -> Option<(Node, Node)> {
+    let argument = value.parent().filter(|parent| matches!(parent.kind(), Kind::Named(_))).unwrap_or(value);
+    Some((argument.parent().filter(|call| call.is_call() && !argument.is_first_child())?, argument))
 }
 
 /// The expressions that may give a compound expression its value: the arms of a branch, the end of a block.

@@ -5,6 +5,7 @@
 
 mod builder;
 mod concrete;
+mod declarations;
 mod java;
 mod javascript;
 mod kotlin;

@@ -206,6 +206,10 @@ app.get('/', () => require('fs').readFileSync('a'));
 //- main.js
 new Worker(new URL('./heavy.js', import.meta.url));
 socket.on('message', () => require('fs').readFileSync('a')); //! js/blocking-call
+//- both.js
+const { isMainThread, parentPort } = require('worker_threads');
+if (isMainThread) app.get('/', () => require('fs').readFileSync('a')); //! js/blocking-call
+else parentPort.on('message', () => require('fs').readFileSync('a'));
 //- heavy.js
 self.onmessage = () => require('fs').readFileSync('a');
 ",

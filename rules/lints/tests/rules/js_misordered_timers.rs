@@ -59,6 +59,12 @@ async function chain() {
   await sleep(1000); //! js/misordered-timers
   show(user.name);
 }
+async function readSettings() { return JSON.parse(await fs.promises.readFile('a')); }
+function helper() {
+  let settings;
+  readSettings().then((it) => { settings = it; });
+  setTimeout(() => show(settings.name), 100); //! js/misordered-timers
+}
 function stream() {
   const chunks = [];
   fs.createReadStream('a').on('data', (chunk) => chunks.push(chunk));

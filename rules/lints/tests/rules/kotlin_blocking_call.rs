@@ -13,6 +13,7 @@ fun start(file: File, unknown: CoroutineScope) {
     CoroutineScope(SupervisorJob() + Dispatchers.IO.limitedParallelism(2)).launch { BLOCK }
     CoroutineScope(Job()).launch { launch { BLOCK } } //! kotlin/blocking-call
     unknown.launch { BLOCK }
+    GlobalScope.launch(Dispatchers.Unconfined) { BLOCK }
     unknown.launch(Dispatchers.Main + CoroutineName(\"a\")) { withTimeout(5) { BLOCK } } //! kotlin/blocking-call
     runBlocking { BLOCK }
     kotlin.concurrent.thread { BLOCK }

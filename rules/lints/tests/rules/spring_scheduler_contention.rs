@@ -59,6 +59,7 @@ void retrying(Runnable action) { int tries = 0; while (true) { try { action.run(
 @Scheduled(fixedDelay = 9000) void b() { do { retrying(() -> fetch(next)); } while (next != null); } //!
 @Scheduled(fixedDelay = 9000) void c() { while (true) { work(); } } //!
 @Scheduled(fixedDelay = 9000) void d() { List<Future<?>> all = new ArrayList<>(); for (String id : ids) all.add(pool.submit(() -> fetch(id))); for (Future<?> one : all) one.get(); } //!
+@Scheduled(fixedDelay = 9000) void m() { ids.stream().map(id -> CompletableFuture.runAsync(() -> fetch(id), pool)).toList().forEach(CompletableFuture::join); } //!
 @Scheduled(fixedDelay = 9000) void e() { new RestTemplate().delete(url); } //! hint
 @Scheduled(fixedDelay = 9000) void f() { retrying(() -> fetch(next)); }
 @Scheduled(fixedDelay = 9000) void g() { for (String id : ids) pool.submit(() -> fetch(id)); }

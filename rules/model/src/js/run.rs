@@ -160,8 +160,12 @@ impl<'j, 'a> Run<'j, 'a> {
         self.stack.push((function, call));
         function.body().map(|body| self.walk(body, &mut cursor));
         self.stack.pop();
-        let gives_value = function.results().next().is_some_and(|result| result.is_call());
-        cursor.returned.or((function.is_async() && !gives_value).then_some(cursor.now))
+        let may_give_promise = function.results().any(|result| result.is_call() || result.binding().is_some());
+        match cursor.returned {
+            None if function.is_async() && may_give_promise => Some(self.queue(cursor.now, Wait::Unknown, call)),
+            None => function.is_async().then_some(cursor.now),
+            settled => settled,
+        }
     }
 
     /// Walks code in the order in which it runs. If it is a promise, returns the moment at which that settles.

@@ -73,13 +73,15 @@ pub enum Operand {
 pub struct Lambda {
     pub runs: Runs,
     pub thread: Option<Threads>,
-    pub argument: Option<String>,
+
     pub it: Option<Operand>,
     pub this: Option<Operand>,
     #[serde(default)]
     pub is_coroutine: bool,
     #[serde(default)]
     pub for_each: bool,
+    #[serde(default)]
+    pub may_not_run: bool,
     #[serde(default)]
     pub cannot_suspend: bool,
 }
@@ -121,6 +123,8 @@ pub struct Context {
     pub from: Option<Operand>,
     #[serde(default)]
     pub is_immediate: bool,
+    #[serde(default)]
+    pub is_unconfined: bool,
     pub width: Option<u32>,
     pub width_at: Option<usize>,
 }
@@ -159,10 +163,12 @@ pub enum Unless {
 #[serde(rename_all = "kebab-case")]
 pub enum Lasts {
     AsAsked,
+    WholeProcess,
     WholeJob,
     UntilFed,
     UntilDone,
-    WithoutTimeout,
+    UntilAnswered,
+    UntilTimeout,
 }
 
 #[derive(Debug, Deserialize)]

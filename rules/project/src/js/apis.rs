@@ -10,6 +10,9 @@ use crate::catalogue::{Table, catalogue, matches_any};
 use crate::constant::{Constant, Meaning, fold};
 use crate::flow::{Frames, holders};
 
+/// The position of a catalogue entry that fits, and the name that the API goes by.
+pub(super) type Match = (usize, &'static str);
+
 pub struct BlockingCall<'a> {
     pub call: Node<'a>,
     /// The API's own name, whatever it was imported as.

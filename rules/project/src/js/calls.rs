@@ -4,7 +4,7 @@ use runorder_syntax::{Flags, FunctionRole, Kind, Node};
 
 use super::{Js, Question, Value};
 use crate::catalogue::js::{Callback, Runs};
-use crate::flow::{Frames, Holder, Links, holders};
+use crate::flow::{Frames, Holder, Links, call_around, holders};
 use crate::search::Search;
 
 /// A place that makes a function run.
@@ -104,7 +104,7 @@ impl<'a> Js<'a> {
 
     fn use_at(&self, holder: Holder<'a>) -> Option<Use<'a>> {
         let node = holder.node;
-        let (site, how) = if let Some((call, argument)) = holder.passed_to() {
+        let (site, how) = if let Some((call, argument)) = call_around(holder.node) {
             let callback = self.callback(call, holder.key);
             // A function in an object or list counts as handed over only where a library is known to look for it.
             let is_found = holder.wrapping == 0

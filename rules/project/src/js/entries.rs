@@ -8,7 +8,7 @@ use super::{FileKind, Js, Question, Value, function_name};
 use crate::Step;
 use crate::catalogue::js::Runs;
 use crate::catalogue::{catalogue, matches_any};
-use crate::flow::{Frames, holders};
+use crate::flow::{Frames, call_around, holders};
 
 pub(super) struct Entry<'a> {
     pub step: Step<'a>,
@@ -75,7 +75,7 @@ impl<'a> Js<'a> {
         holders(self, function, &Frames::default()).into_iter().filter(|holder| holder.wrapping == 0).find_map(
             |holder| {
                 // The handler may be wrapped, as in `export const GET = withAuth(handler)`.
-                let value = holder.passed_to().map_or(holder.node, |(wrapper, _)| wrapper);
+                let value = call_around(holder.node).map_or(holder.node, |(wrapper, _)| wrapper);
                 let target = match value.parent().filter(|parent| parent.is_variable()) {
                     Some(variable) => self.references(variable).iter().find_map(|&name| exported_as(name))?,
                     None => exported_as(value)?,

@@ -51,8 +51,8 @@ pub struct Js<'a> {
     solver: Solver<Question<'a>, Answer<'a>>,
     worker_files: OnceCell<FxHashSet<FileId>>,
     dead_ends: DeadEnds<reach::Position<'a>>,
-    /// By the address of a catalogue table and a library path: the positions that fit, and the names that they go by.
-    matches: Memo<(usize, Name), Rc<[(usize, &'static str)]>>,
+    /// By the address of a catalogue table and a library path.
+    matches: Memo<(usize, Name), Rc<[apis::Match]>>,
 }
 
 impl<'a> Js<'a> {

@@ -18,72 +18,83 @@ pub enum Spin<'a> {
     Hangs { state: Node<'a>, write: Node<'a>, deferred_by: Node<'a> },
 }
 
+/// What one turn of a loop runs, through its resolved calls.
+struct Turn<'a> {
+    a_loop: Node<'a>,
+    code: Vec<Node<'a>>,
+    /// The part of the code that decides whether the loop goes on.
+    tests: Vec<Node<'a>>,
+    /// The state that the tests read, and the turn's own writes to it.
+    states: Vec<Node<'a>>,
+    writes: Vec<Node<'a>>,
+}
+
 impl<'a> Js<'a> {
     pub fn spin(&self, a_loop: Node<'a>) -> Option<Spin<'a>> {
-        if a_loop.kind() == Kind::Loop(LoopKind::Each) {
-            return None;
+        let turn = self.turn(a_loop)?;
+        match turn.code.iter().find(|&&node| self.is_poll(node)) {
+            Some(&poll) => self.only_polls(&turn).then(|| Spin::Polls { poll, lasts_ms: self.lasts_ms(a_loop, poll) }),
+            None => self.hang(&turn),
         }
-        let exits: Vec<_> = loop_exits(a_loop).map(|exit| guards(exit, a_loop.body().unwrap_or(a_loop))).collect();
+    }
+
+    /// `None` for a loop that plainly moves its own exit, or that pauses or does unknown work.
+    fn turn(&self, a_loop: Node<'a>) -> Option<Turn<'a>> {
+        let body = a_loop.body().filter(|_| a_loop.kind() != Kind::Loop(LoopKind::Each))?;
+        let exits: Vec<_> = loop_exits(a_loop).map(|exit| guards(exit, body)).collect();
         let conditions: Vec<_> = exits.iter().flatten().map(|guard| guard.condition).chain(a_loop.child(1)).collect();
         // Most loops count, which shows without resolving anything.
-        let is_stepped = |name: Node<'a>| {
-            name.binding()
-                .is_some_and(|it| self.references(it).iter().any(|&use_| a_loop.contains(use_) && is_step(use_)))
-        };
-        if exits.iter().any(Vec::is_empty) || conditions.iter().flat_map(|it| it.own_code()).any(is_stepped) {
+        let is_counter =
+            |variable| self.references(variable).iter().any(|&name| a_loop.contains(name) && is_step(name));
+        let mut variables = conditions.iter().flat_map(|condition| condition.own_code()).filter_map(Node::binding);
+        if exits.iter().any(Vec::is_empty) || variables.any(is_counter) {
             return None;
         }
-        let turn = self.code_run_by(a_loop.children().skip(1))?;
-        let tested = self.code_run_by(conditions.iter().copied())?;
+        let (code, tests) = (self.code_run_by(a_loop.children().skip(1))?, self.code_run_by(conditions)?);
         let states: Vec<_> =
-            tested.iter().filter(|name| name.called().is_none()).filter_map(|&name| self.state(name)).collect();
-
-        // A variable that is declared in the loop is written by its declaration.
-        let writes = turn.iter().filter_map(|&node| match node.kind() {
-            Kind::Variable { .. } => Some((node, node)),
+            tests.iter().filter(|name| name.called().is_none()).filter_map(|&name| self.state(name)).collect();
+        let write_at = |&node: &Node<'a>| match node.kind() {
+            Kind::Variable { .. } => (a_loop.contains(node) && states.contains(&node)).then_some(node),
             Kind::Local(_) | Kind::Member(_) if self.write(node).is_some() => {
-                Some((self.state(node)?, node.assignment().unwrap_or(node)))
+                states.contains(&self.state(node)?).then(|| node.assignment().unwrap_or(node))
             }
             _ => None,
-        });
-        let writes: Vec<_> = writes.filter(|(state, _)| states.contains(state)).map(|(_, write)| write).collect();
-        let is_poll =
-            |node: &&Node<'a>| node.is_call() && matches!(self.does(**node), Some(Does::ReadClock | Does::PollFile));
-        let polls = |code: Node<'a>| self.code_run_by([code]).is_some_and(|code| code.iter().any(|it| is_poll(&it)));
-        if let Some(&poll) = turn.iter().find(is_poll) {
-            let is_idle = |call: &Node<'a>| match self.does(*call) {
-                Some(Does::Compute) => tested.contains(call) || writes.iter().any(|write| write.contains(*call)),
-                does => does != Some(Does::Log),
-            };
-            let is_derived = |write: Node<'a>| {
-                write.is_variable()
-                    && write.value().is_some()
-                    && !polls(write)
-                    && write.subtree().filter_map(Node::binding).any(|it| a_loop.contains(it))
-            };
-            let ends_by_poll = tested.iter().any(|it| is_poll(&it)) || !writes.is_empty();
-            let only_polls = writes
-                .iter()
-                .all(|&write| polls(write) || is_derived(write) || !a_loop.contains(write) && write.is_variable());
-            let keeps_results = turn.iter().any(|it| matches!(it.kind(), Kind::Index) && it.assignment().is_some());
-            let is_waiting =
-                ends_by_poll && !keeps_results && only_polls && turn.iter().filter(|it| it.is_call()).all(is_idle);
-            return is_waiting.then(|| Spin::Polls { poll, lasts_ms: self.lasts_ms(a_loop, poll) });
-        }
-        let is_known =
-            |name: &Node<'a>| !matches!(name.kind(), Kind::Name(_) | Kind::Index) || name.chained_call().is_some();
-        if !writes.is_empty() || !tested.iter().all(is_known) {
+        };
+        let writes = code.iter().filter_map(write_at).collect();
+        Some(Turn { a_loop, code, tests, states, writes })
+    }
+
+    fn is_poll(&self, node: Node<'a>) -> bool {
+        node.is_call() && matches!(self.does(node), Some(Does::ReadClock | Does::PollFile))
+    }
+
+    /// Whether only a poll can end the loop, and the loop does nothing besides.
+    fn only_polls(&self, Turn { a_loop, code, tests, writes, .. }: &Turn<'a>) -> bool {
+        let has_poll = |code: &[Node<'a>]| code.iter().any(|&node| self.is_poll(node));
+        let stores_poll = |&write: &Node<'a>| {
+            let is_derived =
+                write.is_variable() && write.subtree().filter_map(Node::binding).any(|it| a_loop.contains(it));
+            is_derived || self.code_run_by([write]).is_some_and(|code| has_poll(&code))
+        };
+        let is_work = |&node: &Node<'a>| match self.does(node) {
+            Some(Does::Compute) => !tests.contains(&node) && !writes.iter().any(|write| write.contains(node)),
+            Some(Does::Log) => true,
+            _ => node.kind() == Kind::Index && node.assignment().is_some(),
+        };
+        (has_poll(tests) || !writes.is_empty()) && writes.iter().all(stores_poll) && !code.iter().any(is_work)
+    }
+
+    fn hang(&self, Turn { a_loop, tests, states, writes, .. }: &Turn<'a>) -> Option<Spin<'a>> {
+        // A global, or a slot of a shared array, may change in ways that the source does not show.
+        let is_opaque =
+            |name: &Node| matches!(name.kind(), Kind::Name(_) | Kind::Index) && name.chained_call().is_none();
+        if !writes.is_empty() || tests.iter().any(is_opaque) {
             return None;
         }
-        states.into_iter().find_map(|state| {
-            let mut writes = self.writes(state, |_| true).into_iter().filter(|write| write.owner() != a_loop.owner());
-            writes.find_map(|write| {
-                Some(Spin::Hangs {
-                    state,
-                    write: write.assignment().unwrap_or(write),
-                    deferred_by: self.deferred_by(write)?,
-                })
-            })
+        let writes =
+            states.iter().flat_map(|&state| self.writes(state, |_| true).into_iter().map(move |name| (state, name)));
+        writes.filter(|(_, name)| name.owner() != a_loop.owner()).find_map(|(state, name)| {
+            Some(Spin::Hangs { state, write: name.assignment().unwrap_or(name), deferred_by: self.deferred_by(name)? })
         })
     }
 

@@ -1,12 +1,12 @@
 //! Matches code against the catalogue.
 
-use fast_glob::glob_match;
 use runorder_syntax::{Name, Node};
 
 use super::names::Resolved;
 use super::{Jvm, capitalized, is_kotlin, property_name};
 use crate::catalogue::jvm::{Does, Lambda};
 use crate::catalogue::{Table, catalogue, matches_any};
+use crate::flow::call_around;
 
 impl Resolved<'_> {
     fn entries<T>(&self, table: &'static Table<T>, name: &str) -> impl Iterator<Item = &'static T> {
@@ -39,11 +39,15 @@ impl<'a> Jvm<'a> {
         Some(self.fact(&catalogue().jvm.effect, site)?.does)
     }
 
-    /// How a library runs the function in this argument.
-    pub fn lambda_facts(&self, call: Node<'a>, argument: Node<'a>) -> Option<&'static Lambda> {
-        let is_for = |facts: &&Lambda| facts.argument.as_ref().is_none_or(|name| glob_match(name, argument.word()));
-        let resolved = self.resolve(call);
-        resolved.entries(&catalogue().jvm.lambda, &resolved.name).find(is_for)
+    /// How a library runs the functions that this call gives it.
+    pub fn lambda_facts(&self, call: Node<'a>) -> Option<&'static Lambda> {
+        self.fact(&catalogue().jvm.lambda, call)
+    }
+
+    /// The same for the call that a lambda is written in, with that call.
+    pub(super) fn library_call_around(&self, lambda: Node<'a>) -> Option<(Node<'a>, &'static Lambda)> {
+        let (call, _) = call_around(lambda)?;
+        Some((call, self.lambda_facts(call)?))
     }
 
     /// The calls and property reads that may be in a table, going by their names alone.

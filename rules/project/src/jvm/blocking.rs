@@ -24,8 +24,7 @@ impl<'a> Jvm<'a> {
     /// Every `runBlocking` outside tests.
     pub fn bridges(&self) -> Vec<Node<'a>> {
         let calls = self.sites_named_in(&catalogue().jvm.lambda, |facts| facts.runs == Runs::Bridged);
-        let is_bridge =
-            |&call: &Node<'a>| self.fact(&catalogue().jvm.lambda, call).is_some_and(|it| it.runs == Runs::Bridged);
+        let is_bridge = |&call: &Node<'a>| self.lambda_facts(call).is_some_and(|it| it.runs == Runs::Bridged);
         calls.into_iter().filter(|call| is_bridge(call) && !is_test(*call)).collect()
     }
 

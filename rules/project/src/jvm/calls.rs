@@ -1,14 +1,13 @@
-//! Which functions a call runs, and who calls a function.
+//! Which functions a call runs.
 
 use std::rc::Rc;
 
-use runorder_syntax::{ClassRole, Flags, FunctionRole, Kind, Name, Node};
+use runorder_syntax::{ClassRole, FunctionRole, Kind, Name, Node};
 
-use super::overloads::pairs;
-use super::{Jvm, Of, capitalized, is_kotlin, property_name};
+use super::{Jvm, Of, is_kotlin};
 use crate::catalogue::catalogue;
-use crate::catalogue::jvm::{Does, Lambda, Operand, Runs};
-use crate::flow::{Frames, Links};
+use crate::catalogue::jvm::{Does, Lambda, Operand};
+use crate::flow::Frames;
 
 /// With more implementations than this, a call says little about any one of them.
 const MAX_IMPLEMENTATIONS: usize = 3;
@@ -121,100 +120,6 @@ impl<'a> Jvm<'a> {
         made.filter(is_built)
     }
 
-    /// The calls, accesses and references that may mean a declaration, or a member that it overrides.
-    pub(super) fn sites_for(&self, declaration: Node<'a>) -> Rc<[Node<'a>]> {
-        self.mentions.get(declaration, || {
-            let names =
-                self.names_for(declaration).into_iter().filter(|name| !matches!(name.kind(), Kind::Annotation(_)));
-            let mut sites: Vec<_> =
-                names.filter_map(|name| name.called().or(Some(name).filter(|it| !it.is_type()))).collect();
-            sites.sort_unstable();
-            sites.dedup();
-            sites.into()
-        })
-    }
-
-    fn names_for(&self, declaration: Node<'a>) -> Vec<Node<'a>> {
-        let name = declaration.word();
-        let mut names = self.index.references(declaration).to_vec();
-        let is_local = declaration.declaring_class().is_none() && declaration.parent() != declaration.root().body();
-        if is_local && !declaration.is_class() {
-            let as_extension =
-                declaration.receiver_type().or(declaration.declared_type().and_then(Node::receiver_type));
-            let members = self
-                .index
-                .mentions(name)
-                .iter()
-                .filter(|it| as_extension.is_some() && declaration.owner().contains(**it));
-            names.extend(members);
-            // An inner lambda with no parameter of its own sees the outer `it`.
-            let inner_its = declaration
-                .owner()
-                .subtree()
-                .filter(|it| declaration.flags().contains(Flags::IMPLICIT) && it.binding().is_some());
-            names.extend(inner_its.filter(|it| it.word() == name));
-            return names;
-        }
-        names.extend(self.mentions_named(name));
-        if declaration.is_field() {
-            names.extend(
-                ["get", "set"]
-                    .into_iter()
-                    .flat_map(|prefix| self.mentions_named(format!("{prefix}{}", capitalized(name)))),
-            );
-        } else if declaration.is_class() {
-            let subclasses = self.subclasses(declaration);
-            let constructors = subclasses
-                .iter()
-                .chain([&declaration])
-                .flat_map(|class| class.children())
-                .filter(|it| is_constructor(*it));
-            names.extend(
-                constructors
-                    .flat_map(Node::own_code)
-                    .filter(|it| matches!(it.kind(), Kind::This(_) | Kind::Super) && it.called().is_some()),
-            );
-        } else {
-            names.extend(
-                property_name(name)
-                    .filter(|_| !is_kotlin(declaration))
-                    .map(|it| self.mentions_named(it))
-                    .unwrap_or_default(),
-            );
-            match name {
-                "close" => names.extend(self.mentions_named("use")),
-                "invoke" => names.extend(self.callable_values(declaration)),
-                _ => {}
-            }
-        }
-        names
-    }
-
-    /// The uses of variables that are declared with the class of an `invoke`, or with one of its supertypes.
-    fn callable_values(&self, invoke: Node<'a>) -> Vec<Node<'a>> {
-        let lineage = invoke.declaring_class().map(|class| self.lineage(&self.class_type(class))).unwrap_or_default();
-        let mentions = lineage.iter().filter_map(|it| it.class()?.name()).flat_map(|name| self.mentions_named(name));
-        let variables = mentions
-            .filter_map(|mention| mention.ancestors().take_while(|it| !it.is_class()).find(|it| it.is_variable()));
-        variables.flat_map(|variable| self.names_for(variable)).filter(|name| name.called().is_some()).collect()
-    }
-
-    /// The calls, property accesses and function references that run a function.
-    pub fn callers(&self, function: Node<'a>) -> Vec<Node<'a>> {
-        let sites = self.sites_for(named_as(function));
-        sites.iter().copied().filter(|&site| self.targets(site).contains(&function)).collect()
-    }
-
-    /// Whether the project calls a function in a way that cannot be followed.
-    pub(super) fn may_be_called(&self, function: Node<'a>) -> bool {
-        self.sites_for(named_as(function)).iter().filter(|site| !function.contains(**site)).any(|&site| {
-            let resolved = self.resolve(site);
-            let is_unresolved =
-                resolved.declarations.is_empty() && (site.receiver().is_none() || resolved.receiver.is_none());
-            is_unresolved && site.is_call() || self.all_targets(site).contains(&function)
-        })
-    }
-
     /// Everything that a call runs and that can be told: project functions, function values, and lambdas in arguments.
     pub fn callees(&self, site: Node<'a>, frames: &Frames<'a>, targets: &[Node<'a>]) -> Vec<Callee<'a>> {
         let mut callees: Vec<_> = targets
@@ -242,10 +147,8 @@ impl<'a> Jvm<'a> {
             }
             _ => {}
         }
-        for argument in site.arguments() {
-            if let Some(facts) = self.lambda_facts(site, argument) {
-                add(argument.unnamed(), Some(facts));
-            }
+        if let Some(facts) = self.lambda_facts(site) {
+            site.arguments().for_each(|argument| add(argument.unnamed(), Some(facts)));
         }
         callees
     }
@@ -276,65 +179,8 @@ impl<'a> Jvm<'a> {
             // `Runnable { … }` and its like convert a lambda.
             None => only_lambda.filter(|_| match self.declaration(call) {
                 Some(class) => class.class_role() == Some(ClassRole::Interface),
-                None => self.lambda_facts(call, call).is_none(),
+                None => self.lambda_facts(call).is_none(),
             }),
         }
     }
-}
-
-impl<'a> Links<'a> for Jvm<'a> {
-    fn readers(&self, place: Node<'a>) -> Vec<Node<'a>> {
-        let Some(variable) =
-            (if place.is_variable() { Some(place) } else { self.declaration(place) }).filter(|it| it.is_variable())
-        else {
-            return Vec::new();
-        };
-        let means_it = |site: &Node<'a>| {
-            self.declaration(*site).is_some_and(|found| {
-                found == variable || found.is_field() && self.dispatch(found, *site).contains(&variable)
-            })
-        };
-        let sites = self.sites_for(variable);
-        let reads = sites.iter().copied().filter(|site| site.assignment().is_none()).filter(means_it);
-        // A call of the variable reads it first, while a call of its getter is the read.
-        reads
-            .map(|site| site.callee().filter(|_| is_kotlin(site) && site.name() == variable.name()).unwrap_or(site))
-            .collect()
-    }
-
-    fn results_at(&self, function: Node<'a>) -> Vec<Node<'a>> {
-        let Some((call, argument)) = self.call_around(function) else { return self.callers(function) };
-        let is_result =
-            self.fact(&catalogue().jvm.result, call).is_some_and(|it| it.is_same && it.of == Some(Operand::Lambda));
-        // The flows that `flatMapLatest` and its like are given are collected with the result.
-        let is_flattened = call.word().starts_with("flatMap")
-            && self.lambda_facts(call, argument).is_some_and(|it| it.runs == Runs::Upstream);
-        Vec::from_iter((is_result || is_flattened).then_some(call))
-    }
-
-    fn parameters_for(&self, call: Node<'a>, argument: Node<'a>) -> Vec<Node<'a>> {
-        let targets = self.targets(call);
-        let pairs = targets.iter().flat_map(|&function| pairs(function, call));
-        pairs.filter(|pair| pair.0 == argument && !pair.1.flags().contains(Flags::REST)).map(|pair| pair.1).collect()
-    }
-
-    fn hands_back(&self, call: Node<'a>, operand: Node<'a>) -> bool {
-        let is_operator = || {
-            !self.does(call).is_some_and(|does| matches!(does, Does::FlowOn | Does::CollectInScope))
-                && self.declaration(call).is_none()
-        };
-        self.handed_back(call) == Some(operand.unnamed())
-            || self.is_flow(call) && self.is_flow(operand.unnamed()) && is_operator()
-    }
-}
-
-fn is_constructor(function: Node) -> bool {
-    matches!(function.function_role(), Some(FunctionRole::Constructor | FunctionRole::Initializer))
-}
-
-/// The declaration whose name a caller writes: the class of a constructor, or the property of an accessor.
-fn named_as(function: Node) -> Node {
-    let is_unnamed = is_constructor(function)
-        || matches!(function.function_role(), Some(FunctionRole::Getter | FunctionRole::Setter));
-    function.parent().filter(|_| is_unnamed).unwrap_or(function)
 }

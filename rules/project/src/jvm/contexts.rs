@@ -3,7 +3,7 @@
 use std::ops::ControlFlow;
 use std::rc::Rc;
 
-use runorder_syntax::{Kind, LoopKind, Node};
+use runorder_syntax::{Kind, Node};
 
 use super::conditions::is_test;
 use super::edges::{Edge, Link};
@@ -155,8 +155,7 @@ impl<'a> Jvm<'a> {
         {
             return Some(function);
         }
-        let (call, argument) = self.call_around(function)?;
-        let facts = self.lambda_facts(call, argument)?;
+        let (call, facts) = self.library_call_around(function)?;
         if facts.is_coroutine {
             let is_sure = facts.runs != Runs::Upstream || call.receiver().is_none_or(|receiver| self.is_flow(receiver));
             return is_sure.then_some(function);
@@ -167,9 +166,9 @@ impl<'a> Jvm<'a> {
 
     /// Whether a builder is in a loop that does not wait for each coroutine in turn.
     fn fans_out(&self, builder: Node<'a>) -> bool {
-        let repeats = |outer: &Node<'a>| match self.call_around(*outer).filter(|_| outer.is_lambda()) {
-            Some((call, argument)) => self.lambda_facts(call, argument).is_some_and(|facts| facts.for_each),
-            None => matches!(outer.kind(), Kind::Loop(LoopKind::Each | LoopKind::While)),
+        let repeats = |outer: &Node<'a>| match outer.kind() {
+            Kind::Function { .. } => self.library_call_around(*outer).is_some_and(|(_, facts)| facts.for_each),
+            kind => matches!(kind, Kind::Loop(_)),
         };
         let is_inside = |outer: &Node<'a>| {
             !outer.is_function()

@@ -32,6 +32,8 @@ pub(super) enum Dispatch<'a> {
     To(Thread<'a>),
     /// The context names no dispatcher.
     Unchanged,
+    /// It starts on the thread of whoever starts it.
+    Unconfined,
     /// Wherever this lambda, whose receiver is the scope, runs.
     Like(Node<'a>, Frames<'a>),
 }
@@ -136,6 +138,7 @@ impl<'a> Jvm<'a> {
                 self.scopes(None, origin, &frames, depth + 1).pop().unwrap_or(Dispatch::UNKNOWN)
             }
             Some(_) => part(origin.receiver()),
+            None if known.is_unconfined => Dispatch::Unconfined,
             None => Dispatch::Unchanged,
         };
         let mut thread = match (inner, known.thread) {

@@ -5,10 +5,10 @@ use std::rc::Rc;
 use runorder_syntax::{ClassRole, Flags, FunctionRole, Kind, Node};
 
 use super::dispatchers::Dispatch;
-use super::{Jvm, Thread, display_name, is_kotlin};
+use super::{Jvm, Thread, display_name};
 use crate::catalogue::catalogue;
 use crate::catalogue::jvm::{Does, Runs, Threads};
-use crate::flow::{Frames, Holder, Links, holders};
+use crate::flow::{Frames, Links, call_around, holders};
 use crate::{Chain, Step};
 
 #[derive(Clone, Debug)]
@@ -39,18 +39,18 @@ pub(super) enum Link {
 }
 
 impl<'a> Edge<'a> {
-    fn new(site: Node<'a>, frames: &Frames<'a>, link: Link) -> Self {
+    pub fn new(site: Node<'a>, frames: &Frames<'a>, link: Link) -> Self {
         Self { site, frames: frames.around(site), link, thread: None, like: site }
     }
 
-    fn on(self, thread: Thread<'a>) -> Self {
+    pub fn on(self, thread: Thread<'a>) -> Self {
         Self { thread: Some(thread), ..self }
     }
 
-    fn dispatched(self, dispatch: Dispatch<'a>) -> Self {
+    pub fn dispatched(self, dispatch: Dispatch<'a>) -> Self {
         match dispatch {
             Dispatch::To(thread) => self.on(thread),
-            Dispatch::Unchanged => self,
+            Dispatch::Unchanged | Dispatch::Unconfined => self,
             Dispatch::Like(lambda, frames) => Self { like: lambda.body().unwrap_or(lambda), frames, ..self },
         }
     }
@@ -126,55 +126,11 @@ impl<'a> Jvm<'a> {
         edges
     }
 
-    /// The thread that an annotation, a supertype or the name `main` puts a function on.
-    fn declared_thread(&self, function: Node<'a>) -> Option<Threads> {
-        let known = &catalogue().jvm;
-        let annotated = |node: Node| {
-            node.annotations().find_map(|it| known.annotation.named(it.simple_name()).next()).map(|it| it.facts.thread)
-        };
-        if function.is_lambda() {
-            return annotated(self.expected_signature(function)?.0);
-        }
-        let class = function.declaring_class();
-        let by_supertype = || {
-            let is_constructor =
-                matches!(function.function_role()?, FunctionRole::Initializer | FunctionRole::Constructor);
-            let overrides = function.flags().contains(Flags::OVERRIDE)
-                || !is_kotlin(function) && !function.flags().contains(Flags::PRIVATE);
-            let name = if is_constructor && !function.is_static() {
-                "<init>"
-            } else {
-                Some(function.word()).filter(|_| overrides)?
-            };
-            // An `on…` method that a project supertype introduces is not the framework's.
-            let lineage = self.lineage(&self.class_type(class?));
-            let inherited = lineage
-                .iter()
-                .skip(1)
-                .filter(|it| it.class().is_some())
-                .flat_map(|it| self.members(it, function.name().unwrap_or_default()));
-            let is_projects = inherited
-                .into_iter()
-                .any(|it| !it.flags().contains(Flags::OVERRIDE) && (is_kotlin(it) || it.body().is_none()));
-            let supertypes = self.library_types(&self.class_type(class?));
-            let entry = known.entry.named(name).find(|entry| entry.is_on(supertypes.iter().map(|it| it.as_str())))?;
-            (!is_projects).then_some(entry.facts.thread)
-        };
-        let by_class = || {
-            annotated(class?).filter(|&thread| {
-                thread == Threads::Ui && function.annotations().all(|it| !it.simple_name().ends_with("Thread"))
-            })
-        };
-        let is_main = function.word() == "main"
-            && (class.is_none() || function.is_static() || function.annotation("JvmStatic").is_some());
-        annotated(function).or_else(by_supertype).or_else(by_class).or(is_main.then_some(Threads::Own))
-    }
-
     /// Where a lambda, function reference or task object is run.
     fn value_edges(&self, value: Node<'a>, frames: &Frames<'a>) -> Vec<Edge<'a>> {
         let mut edges = Vec::new();
         for holder in holders(self, value, frames).into_iter().filter(|holder| holder.wrapping == 0) {
-            if let Some((call, argument)) = holder.passed_to() {
+            if let Some((call, argument)) = call_around(holder.node) {
                 edges.extend(self.library_edges(call, argument, &holder.frames));
             } else if let Some(call) =
                 holder.node.called().or(holder.node.chained_call().filter(|&it| self.is_invocation(it)))
@@ -186,7 +142,7 @@ impl<'a> Jvm<'a> {
     }
 
     fn library_edges(&self, call: Node<'a>, argument: Node<'a>, frames: &Frames<'a>) -> Vec<Edge<'a>> {
-        let Some(facts) = self.lambda_facts(call, argument) else {
+        let Some(facts) = self.lambda_facts(call) else {
             let is_composable = self.declaration(call).is_none()
                 && call.word().starts_with(char::is_uppercase)
                 && call.ancestors().any(|outer| outer.is_function() && outer.annotation("Composable").is_some());
@@ -239,44 +195,5 @@ impl<'a> Jvm<'a> {
         let is_hop =
             |link: Node<'a>| catalogue().jvm.effect.named(link.word()).any(|entry| entry.facts.does == Does::Hop);
         std::iter::successors(last, |link| link.receiver()).any(is_hop)
-    }
-
-    /// Where the flow that a call makes is collected.
-    fn collectors(&self, flow: Node<'a>, frames: &Frames<'a>) -> Vec<Edge<'a>> {
-        let mut edges = Vec::new();
-        let mut is_lost = false;
-        for holder in holders(self, flow, frames) {
-            let Holder { node, frames, .. } = &holder;
-            let Some(call) = node.chained_call().or(holder.passed_to().map(|(call, _)| call)) else { continue };
-            let edge = |link| Edge::new(call, frames, link);
-            let block = edge(Link::Block { is_coroutine: true });
-            match self.does(call) {
-                Some(Does::Collect) => edges.push(block),
-                Some(Does::FlowOn) => match call.argument(0).map(|context| self.dispatcher(context, frames, 0)) {
-                    Some(Dispatch::To(thread)) => edges.push(block.on(thread)),
-                    _ => edges.extend(self.collectors(call, frames)),
-                },
-                Some(Does::CollectOnUi) => {
-                    edges.push(match call.argument(0).map(|context| self.dispatcher(context, frames, 0)) {
-                        Some(Dispatch::To(thread)) if thread.kind != Threads::Unknown => block.on(thread),
-                        _ => block.on(Thread::of(Threads::Ui)),
-                    })
-                }
-                Some(Does::CollectInScope) => {
-                    let scopes = self.scopes(call.named("scope").or(call.argument(0)), call, frames, 0);
-                    edges.extend(scopes.into_iter().map(|to| edge(Link::Spawn).dispatched(to)));
-                }
-                _ => is_lost |= !self.hands_back(call, *node),
-            }
-        }
-        if edges.is_empty() {
-            // Where the receiver's type is unknown, this may be a list's `map` after all.
-            let is_sure = flow.receiver().is_none_or(|receiver| self.is_flow(receiver));
-            let kind = if is_sure && !is_lost { Threads::Open } else { Threads::Unknown };
-            edges.extend(
-                is_sure.then(|| Edge::new(flow, frames, Link::Block { is_coroutine: true }).on(Thread::of(kind))),
-            );
-        }
-        edges
     }
 }

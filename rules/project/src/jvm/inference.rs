@@ -7,7 +7,7 @@ use super::types::{Substitution, is_type_declaration};
 use super::{Jvm, Of, Type, is_kotlin};
 use crate::catalogue::catalogue;
 use crate::catalogue::jvm::Operand;
-use crate::flow::alternatives;
+use crate::flow::{alternatives, call_around};
 use crate::guards::guards;
 
 pub(super) const COROUTINE_SCOPE: &str = "kotlinx.coroutines.CoroutineScope";
@@ -225,15 +225,9 @@ impl<'a> Jvm<'a> {
         of.map(|it| it.as_static(false))
     }
 
-    /// The call that a lambda is written in as an argument, with the argument as written.
-    pub(super) fn call_around(&self, lambda: Node<'a>) -> Option<(Node<'a>, Node<'a>)> {
-        let argument = lambda.parent().filter(|parent| matches!(parent.kind(), Kind::Named(_))).unwrap_or(lambda);
-        Some((argument.parent().filter(|call| call.is_call() && !argument.is_first_child())?, argument))
-    }
-
     /// The function type or functional method that the project declares for a lambda, with what its parameters stand for.
     pub(super) fn expected_signature(&self, lambda: Node<'a>) -> Option<(Node<'a>, Substitution<'a>)> {
-        let (expected, substitution) = match self.call_around(lambda) {
+        let (expected, substitution) = match call_around(lambda) {
             Some((call, argument)) => {
                 let declaration = self.declaration(call)?;
                 let function = if declaration.is_class() {
@@ -270,8 +264,8 @@ impl<'a> Jvm<'a> {
             if let Some((signature, substitution)) = self.expected_signature(lambda) {
                 return Some(self.type_of(signature.receiver_type()?)?.substituted(&substitution));
             }
-            let (call, argument) = self.call_around(lambda)?;
-            self.operand_type(call, self.lambda_facts(call, argument)?.this?)
+            let (call, facts) = self.library_call_around(lambda)?;
+            self.operand_type(call, facts.this?)
         })
     }
 
@@ -279,10 +273,7 @@ impl<'a> Jvm<'a> {
     pub(super) fn takes_parameter(&self, lambda: Node<'a>) -> bool {
         match self.expected_signature(lambda) {
             Some((signature, _)) => !parameter_types(signature).is_empty(),
-            None => self
-                .call_around(lambda)
-                .and_then(|(call, argument)| self.lambda_facts(call, argument))
-                .is_none_or(|facts| facts.it.is_some() || facts.for_each),
+            None => self.library_call_around(lambda).is_none_or(|(_, facts)| facts.it.is_some() || facts.for_each),
         }
     }
 
@@ -292,8 +283,9 @@ impl<'a> Jvm<'a> {
             let position = lambda.parameters().position(|other| other == parameter)?;
             return Some(self.type_of(*parameter_types(signature).get(position)?)?.substituted(&substitution));
         }
-        let (call, argument) = self.call_around(lambda).filter(|_| lambda.parameters().last() == Some(parameter))?;
-        self.operand_type(call, self.lambda_facts(call, argument)?.it?)
+        let (call, facts) =
+            self.library_call_around(lambda).filter(|_| lambda.parameters().last() == Some(parameter))?;
+        self.operand_type(call, facts.it?)
     }
 }
 

@@ -3,14 +3,18 @@
 mod apis;
 mod blocking;
 pub mod builds;
+mod callers;
 mod calls;
 mod conditions;
 mod contexts;
 mod dispatchers;
 mod edges;
+mod entries;
+mod flows;
 mod hierarchy;
 mod inference;
 mod injection;
+mod links;
 mod names;
 mod origins;
 mod overloads;

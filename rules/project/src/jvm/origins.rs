@@ -57,8 +57,8 @@ impl<'a> Jvm<'a> {
         lambda: Node<'a>,
         which: impl Fn(&Lambda) -> Option<Operand>,
     ) -> Option<Node<'a>> {
-        let (call, argument) = self.call_around(lambda)?;
-        match which(self.lambda_facts(call, argument)?)? {
+        let (call, facts) = self.library_call_around(lambda)?;
+        match which(facts)? {
             Operand::Receiver => call.receiver(),
             Operand::Argument => call.argument(0),
             _ => None,
@@ -83,13 +83,13 @@ impl<'a> Jvm<'a> {
         };
         let first = at(first)?;
         let made = |value: Node<'a>| self.origin(value, &Frames::default()).0;
-        let is_same = |other: Node<'a>| {
-            made(other) == made(first)
-                || !made(first).is_call()
-                    && !made(first).is_function()
-                    && self.declaration(made(first)).is_none()
-                    && self.files.source(made(other)) == self.files.source(made(first))
+        // Each mention of a library constant, such as `Dispatchers.IO`, is a node of its own.
+        let is_same_constant = |a: Node<'a>, b: Node<'a>| {
+            matches!(a.kind(), Kind::Member(_))
+                && self.declaration(a).is_none()
+                && self.files.source(a) == self.files.source(b)
         };
+        let is_same = |other: Node<'a>| made(other) == made(first) || is_same_constant(made(first), made(other));
         others.iter().all(|&call| at(call).is_some_and(is_same)).then_some(first)
     }
 

@@ -18,46 +18,34 @@ impl<'a> Jvm<'a> {
         name: Node<'a>,
         extended: Option<&Type<'a>>,
     ) -> Vec<Node<'a>> {
-        let Some(call) = name.called() else {
-            let wants_function = matches!(name.kind(), Kind::Reference(_));
-            // Kotlin reads a Java accessor as a property.
-            let is_accessor = |it: &Node| {
-                is_kotlin(name)
-                    && !is_kotlin(*it)
-                    && it.parameters().count() == usize::from(name.assignment().is_some())
-            };
-            candidates.retain(|it| {
-                wants_function
-                    || !it.is_function()
-                    || is_accessor(it) && (it.name() != name.name() || it.word().starts_with("is"))
-            });
-            candidates.sort_by_key(|it| wants_function && !it.is_function());
-            candidates.truncate(1);
-            return candidates;
-        };
+        let Some(call) = name.called() else { return Vec::from_iter(best_uncalled(candidates, name)) };
         candidates.retain(|&it| !it.is_function() || accepts(it, call));
         if candidates.iter().any(|it| it.is_function()) {
             // A Kotlin function may share the name of the class that it makes.
             let constructs =
-                |it: &Node<'a>| it.is_class() && is_kotlin(name) && !self.constructors(*it, call).is_empty();
-            candidates.retain(|it| it.is_function() || constructs(it) && it.class_role() == Some(ClassRole::Class));
-        } else if !is_kotlin(name) {
+                |it: Node<'a>| it.class_role() == Some(ClassRole::Class) && !self.constructors(it, call).is_empty();
+            candidates.retain(|&it| it.is_function() || is_kotlin(call) && constructs(it));
+        } else if !is_kotlin(call) {
             candidates.retain(|it| it.is_field());
         }
+        self.keep_best_scored(&mut candidates, call, extended);
+        // What is left of one signature is overridden or shadowed by the first, unless that is an `expect`.
+        let is_expected = |it: Node| it.flags().contains(Flags::ABSTRACT) && it.declaring_class().is_none();
+        let mut kept: Vec<Node> = Vec::new();
+        for candidate in candidates {
+            if !kept.iter().any(|&first| self.has_same_signature(first, candidate) && !is_expected(first)) {
+                kept.push(candidate);
+            }
+        }
+        kept
+    }
+
+    fn keep_best_scored(&self, candidates: &mut Vec<Node<'a>>, call: Node<'a>, extended: Option<&Type<'a>>) {
         if candidates.len() > 1 {
             let score = |&candidate: &Node<'a>| self.score(candidate, call, extended);
             let top = candidates.iter().map(score).max();
             candidates.retain(|candidate| Some(score(candidate)) == top);
         }
-        // What is left of one signature is overridden or shadowed by the first, unless that is an `expect`.
-        let mut kept: Vec<Node> = Vec::new();
-        for candidate in candidates {
-            let is_expected = |it: &Node| it.flags().contains(Flags::ABSTRACT) && it.declaring_class().is_none();
-            if !kept.iter().any(|first| self.has_same_signature(*first, candidate) && !is_expected(first)) {
-                kept.push(candidate);
-            }
-        }
-        kept
     }
 
     /// The constructors of a class that a call may mean. The initialiser stands for the primary or default one.
@@ -76,10 +64,7 @@ impl<'a> Jvm<'a> {
             .filter(fits)
             .filter(|&it| !it.contains(call) || !is_delegation(call))
             .collect();
-        if found.len() > 1 {
-            let top = found.iter().map(|&it| self.score(it, call, None)).max();
-            found.retain(|&it| Some(self.score(it, call, None)) == top);
-        }
+        self.keep_best_scored(&mut found, call, None);
         found
     }
 
@@ -131,6 +116,18 @@ impl<'a> Jvm<'a> {
             _ => None,
         }
     }
+}
+
+/// A reference prefers a function. Any other name means none, except that Kotlin reads a Java accessor as a property.
+fn best_uncalled<'a>(candidates: Vec<Node<'a>>, name: Node<'a>) -> Option<Node<'a>> {
+    if let Kind::Reference(_) = name.kind() {
+        return candidates.into_iter().min_by_key(|it| !it.is_function());
+    }
+    let is_accessor = |it: Node| {
+        let has_accessor_name = it.name() != name.name() || it.word().starts_with("is");
+        has_accessor_name && it.parameters().count() == usize::from(name.assignment().is_some())
+    };
+    candidates.into_iter().find(|&it| !it.is_function() || is_kotlin(name) && !is_kotlin(it) && is_accessor(it))
 }
 
 fn is_delegation(call: Node) -> bool {

@@ -98,8 +98,8 @@ impl<'a> Jvm<'a> {
                 let needs_ui = |to: &Dispatch| matches!(to, Dispatch::To(on) if on.kind == Threads::Ui && !(on.is_immediate && does == Does::CancelAndJoin));
                 let is_on_ui = |&builder: &Node<'a>| {
                     let (builder, frames) = self.origin(builder, frames);
-                    let is_builder = builder.is_call()
-                        && self.lambda_facts(builder, builder).is_some_and(|it| it.runs == Runs::Spawned);
+                    let is_builder =
+                        builder.is_call() && self.lambda_facts(builder).is_some_and(|it| it.runs == Runs::Spawned);
                     is_builder && self.spawned_on(builder, &frames).iter().all(needs_ui)
                 };
                 (!builders.is_empty() && builders.iter().all(is_on_ui)).then_some(Need::UiJob)

@@ -6,8 +6,10 @@ mod durations;
 mod loops;
 mod pools;
 mod settings;
+mod summary;
 mod tasks;
 mod values;
+mod waits;
 mod work;
 
 use std::rc::Rc;
@@ -24,8 +26,8 @@ pub use beans::Bean;
 pub use conditions::Presence;
 pub use pools::PoolSize;
 pub use settings::{Property, Settings};
+pub use summary::{Long, Why, Work};
 pub use tasks::{Task, Trigger};
-pub use work::{Long, Why, Work};
 
 const DEPLOYED_PROFILES: [&str; 3] = ["prod", "production", "prd"];
 /// Older versions schedule as this one does.
@@ -47,7 +49,7 @@ pub struct World<'j, 'a> {
     pub application: Application<'a>,
     pub settings: Settings<'a>,
     pub beans: Vec<Bean<'a>>,
-    work: Memo<(Node<'a>, Frames<'a>), Rc<work::Summary<'a>>>,
+    summaries: Memo<(Node<'a>, Frames<'a>), Rc<summary::Summary<'a>>>,
 }
 
 pub fn applications<'a>(jvm: &Jvm<'a>) -> Vec<Application<'a>> {
@@ -108,7 +110,8 @@ impl<'a> Application<'a> {
     /// As written, or with one named profile as the active one.
     pub fn world<'j>(&self, jvm: &'j Jvm<'a>, profile: Option<&str>) -> World<'j, 'a> {
         let settings = Settings::load(jvm, self, profile);
-        let mut world = World { jvm, application: self.clone(), settings, beans: Vec::new(), work: Memo::default() };
+        let mut world =
+            World { jvm, application: self.clone(), settings, beans: Vec::new(), summaries: Memo::default() };
         world.beans = world.find_beans();
         world
     }
