@@ -6,8 +6,7 @@ use runorder_syntax::{Kind, Name, Node, Op};
 
 use crate::search::Search;
 
-/// Wrappers nest deeper than this only when they are recursive.
-const MAX_FRAMES: usize = 5;
+const MAX_FRAMES: usize = 8;
 /// Helpers that each pass a value to several others multiply the ways that it can take.
 const MAX_HOLDERS_INSIDE_CALLS: usize = 2000;
 const MAX_WRAPPING: u8 = 8;
@@ -33,8 +32,12 @@ impl<'a> Frames<'a> {
         if self.call_of(function).is_some() {
             return self.clone();
         }
-        let kept = &self.0[self.0.len().saturating_sub(MAX_FRAMES - 1)..];
-        Self([kept, &[Frame { function, call }]].concat())
+        Self([&self.0[..], &[Frame { function, call }]].concat())
+    }
+
+    /// Whether a search should go no deeper. Forgetting a frame instead would mix up that function's callers.
+    pub fn is_full(&self) -> bool {
+        self.0.len() >= MAX_FRAMES
     }
 
     /// Only the frames that still say something about the code at `node`.
@@ -131,7 +134,7 @@ fn onward<'a>(links: &impl Links<'a>, holder: &Holder<'a>) -> Vec<Holder<'a>> {
         next.extend(readers(node));
     }
     if let Some((call, argument)) = call_around(holder.node) {
-        for parameter in links.parameters_for(call, argument) {
+        for parameter in links.parameters_for(call, argument).into_iter().filter(|_| !holder.frames.is_full()) {
             let inside = Holder { frames: holder.frames.entering(parameter.owner(), call), ..*holder };
             next.extend(links.readers(parameter).into_iter().map(|reader| inside.read_at(reader)));
         }

@@ -126,6 +126,13 @@ function arm() { setTimeout(() => poll(), 1000); }
 class Saver { run() { BLOCK; setTimeout(this.run.bind(this), 10); } } //! js/blocking-call
 function draw() { BLOCK; requestAnimationFrame(draw); } //! js/blocking-call
 setInterval(() => BLOCK, 1000); //! js/blocking-call
+function every(run) { const turn = () => { run(); setTimeout(turn, 5); }; turn(); }
+every(() => BLOCK); //! js/blocking-call
+function whenReady(done) { const attempt = () => ping((error) => { if (error) setTimeout(attempt, 5); else done(); }); attempt(); }
+whenReady(() => BLOCK);
+function waitForPort() { if (!isOpen()) return setTimeout(waitForPort, 5); BLOCK; }
+const poll2 = setInterval(() => { if (isOpen()) { clearInterval(poll2); BLOCK; } }, 5);
+process.stdin.on('data', () => BLOCK);
 ",
     );
 }

@@ -134,6 +134,15 @@ app.get('/', () => {
 }
 
 #[test]
+fn callers_are_not_mixed_up_however_deep_the_helpers_nest() {
+    let helpers: String =
+        (0..12).map(|at| format!("function h{at}(done) {{ h{}(() => done()); }}\n", at + 1)).collect();
+    check_js(&format!(
+        "{helpers}function h12(done) {{ done(); }}\nh0(() => BLOCK);\napp.get('/', () => h0(() => {{}}));"
+    ));
+}
+
+#[test]
 fn a_table_stands_for_each_of_its_values() {
     check_js(
         "const commands = { save() { BLOCK; } }; //! js/blocking-call

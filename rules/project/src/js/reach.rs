@@ -7,11 +7,11 @@ use runorder_syntax::{Kind, Name, Node};
 use super::calls::{How, Use};
 use super::entries::Entry;
 use super::{Js, function_name};
-use crate::catalogue::js::Runs;
+use crate::catalogue::js::{Does, Runs};
 use crate::catalogue::{catalogue, matches_any};
 use crate::constant::{Constant, Meaning};
 use crate::flow::Frames;
-use crate::guards::is_ruled_out;
+use crate::guards::{are_exclusive, guards, is_ruled_out};
 use crate::search::Search;
 use crate::{Chain, Step};
 
@@ -39,35 +39,58 @@ impl<'a> Js<'a> {
         let start = Position { site, frames: Frames::default(), is_call: true };
         let mut visited = Vec::new();
         let reach = Search::run(start, |position, search| {
-            if self.dead_ends.has(position) || self.needs_development(position.site) || self.fills_once(position.site) {
+            let site = position.site;
+            if self.dead_ends.has(position)
+                || self.has_test_path(site)
+                || self.needs_development(site)
+                || self.fills_once(site)
+            {
                 return ControlFlow::Continue(());
             }
             visited.push(position.clone());
-            let function = position.site.owner();
-            let uses = self.uses(function, &position.frames);
+            let uses = self.uses(site.owner(), &position.frames);
             let (dropped, uses): (Vec<_>, Vec<_>) = uses.into_iter().partition(|one| self.needs_development(one.site));
-            let registered =
-                || uses.iter().find_map(|one| self.registered_entry(one).or_else(|| self.rearming(function, one)));
-            let is_for_development = uses.is_empty() && !dropped.is_empty() || self.needs_development(function);
-            // A helper that is known by its parameters still runs a callback only for the caller that gave it.
-            let may_be_declared = !is_for_development && position.frames.call_of(function).is_none();
-            if let Some(entry) = registered().or_else(|| self.declared_entry(function).filter(|_| may_be_declared)) {
+            let is_for_development = uses.is_empty() && !dropped.is_empty();
+            if let Some(entry) = self.entry_at(position, &uses).filter(|_| !is_for_development) {
                 return ControlFlow::Break(describe(entry, search.trail().collect()));
             }
-            for Use { site, frames, how } in uses {
-                let inherits = |runs: Runs| !runs.is_entry() && !matches!(runs, Runs::Once | Runs::Outside);
-                let is_followed = match how {
-                    How::Called => !self.is_skipped_by(position.site, site),
-                    How::Handed(callback) => callback.is_none_or(|callback| inherits(callback.runs)),
-                };
-                if is_followed {
-                    search.add(Position { site, frames, is_call: matches!(how, How::Called) });
-                }
+            for one in uses.into_iter().filter(|one| self.gives_context(one, site)) {
+                search.add(Position { site: one.site, frames: one.frames, is_call: matches!(one.how, How::Called) });
             }
             ControlFlow::Continue(())
         });
         self.dead_ends.add(visited.into_iter().filter(|_| reach.is_none()));
         reach
+    }
+
+    /// The entry point that the function around a position is.
+    fn entry_at(&self, position: &Position<'a>, uses: &[Use<'a>]) -> Option<Entry<'a>> {
+        let function = position.site.owner();
+        let mut recurring = uses.iter().filter(|one| !self.is_last_turn(one, position.site));
+        // A helper that is known by its parameters still runs a callback only for the caller that gave it.
+        let may_be_declared = position.frames.call_of(function).is_none() && !self.needs_development(function);
+        let registered = recurring.find_map(|one| self.registered_entry(one).or_else(|| self.rearming(position, one)));
+        registered.or_else(|| may_be_declared.then(|| self.declared_entry(function))?)
+    }
+
+    /// Whether `site` runs in the context of this use of its function.
+    fn gives_context(&self, one: &Use<'a>, site: Node<'a>) -> bool {
+        match one.how {
+            How::Called => !self.is_skipped_by(site, one.site),
+            How::Handed(Some(callback)) if callback.runs.is_entry() => self.is_last_turn(one, site),
+            // A function that hands itself on gains no new context by that.
+            How::Handed(_) if site.owner().contains(one.site) => false,
+            How::Handed(callback) => callback.is_none_or(|it| !matches!(it.runs, Runs::Once | Runs::Outside)),
+        }
+    }
+
+    /// Whether an interval's callback has cleared the interval by the time it comes to `site`, as a poll does at its end.
+    fn is_last_turn(&self, one: &Use<'a>, site: Node<'a>) -> bool {
+        let blocks =
+            site.ancestors().take_while(|outer| !outer.is_function()).filter(|outer| outer.kind() == Kind::Block);
+        let mut statements = blocks.flat_map(Node::children);
+        let is_interval = matches!(one.how, How::Handed(Some(callback)) if callback.runs == Runs::Repeatedly);
+        is_interval && statements.any(|it| it.word() == "clearInterval" && self.does(it) == Some(Does::Cancel))
     }
 
     /// Whether the arguments of `call` keep its callee away from `site`: by a literal, or by giving what `site` would make.
@@ -94,25 +117,29 @@ impl<'a> Js<'a> {
     }
 
     /// A timer whose callback sets it again is an interval.
-    fn rearming(&self, function: Node<'a>, one: &Use<'a>) -> Option<Entry<'a>> {
-        let How::Handed(Some(callback)) = one.how else { return None };
-        if !matches!(callback.runs, Runs::Timeout | Runs::Frame) {
-            return None;
-        }
-        let is_circle = self.functions_above(one.site, MAX_REARM_DISTANCE).contains(&function);
-        let label = format!("a `{}` callback that sets itself again", one.site.word());
-        is_circle.then(|| self.entry(one.site, Runs::Repeatedly, label))?
+    fn rearming(&self, position: &Position<'a>, one: &Use<'a>) -> Option<Entry<'a>> {
+        let (timer, function) = (one.site, position.site.owner());
+        let is_timer = matches!(one.how, How::Handed(Some(it)) if matches!(it.runs, Runs::Timeout | Runs::Frame));
+        // A retry calls the callback that it was given once, when it does not try again.
+        let is_retry = || !position.frames.is_empty() && !guards(timer, timer.owner()).is_empty();
+        let repeats = is_timer
+            && !is_retry()
+            && !are_exclusive(position.site, timer)
+            && self.functions_above(timer, MAX_REARM_DISTANCE).contains(&function);
+        repeats.then(|| {
+            self.entry(timer, Runs::Repeatedly, format!("a `{}` callback that sets itself again", timer.word()))
+        })?
     }
 
     /// The functions that run `site` through at most `distance` calls or callbacks, its own among them.
     pub fn functions_above(&self, site: Node<'a>, distance: usize) -> Vec<Node<'a>> {
-        let found = Search::all((site.owner(), 0), |&(function, steps)| {
-            let uses = if steps < distance { self.uses(function, &Frames::default()) } else { Vec::new() };
+        let found = Search::all((site.owner(), Frames::default(), 0), |(function, frames, steps)| {
+            let (uses, steps) = (if *steps < distance { self.uses(*function, frames) } else { Vec::new() }, steps + 1);
             let follows =
                 |one: &Use| !matches!(one.how, How::Handed(callback) if callback.is_none_or(|it| it.runs.is_entry()));
-            uses.into_iter().filter(follows).map(move |one| (one.site.owner(), steps + 1))
+            uses.into_iter().filter(follows).map(move |one| (one.site.owner(), one.frames, steps))
         });
-        found.into_iter().map(|(function, _)| function).collect()
+        found.into_iter().map(|(function, ..)| function).collect()
     }
 
     /// The timer, listener or pause that puts off the code at `site`, if that is how it runs.

@@ -122,9 +122,11 @@ impl<'a> Jvm<'a> {
 
     /// Everything that a call runs and that can be told: project functions, function values, and lambdas in arguments.
     pub fn callees(&self, site: Node<'a>, frames: &Frames<'a>, targets: &[Node<'a>]) -> Vec<Callee<'a>> {
+        // Going forwards, the calls that were made long ago only make values unknown when they are forgotten.
+        let outer = if frames.is_full() { &Frames::default() } else { frames };
         let mut callees: Vec<_> = targets
             .iter()
-            .map(|&function| Callee { function, frames: frames.entering(function, site), facts: None })
+            .map(|&function| Callee { function, frames: outer.entering(function, site), facts: None })
             .collect();
         let mut add = |value: Node<'a>, facts| {
             let (origin, frames) = self.origin(value, frames);

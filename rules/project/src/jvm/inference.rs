@@ -41,8 +41,17 @@ impl<'a> Jvm<'a> {
             Kind::Super => self.lineage(&self.class_type(node.enclosing_class()?)).into_iter().nth(1),
             Kind::Index | Kind::Item => self.element_type(&self.type_of(node.child(0)?)?),
             Kind::Binary(Op::Add) => self.type_of(node.child(0)?),
-            _ => alternatives(node)?.into_iter().find_map(|alternative| self.type_of(alternative)),
+            _ => {
+                alternatives(node)?.into_iter().filter_map(|it| self.type_of(it)).reduce(|a, b| self.common_type(a, &b))
+            }
         })
+    }
+
+    /// The nearest supertype of two project classes, or else the first type.
+    fn common_type(&self, first: Type<'a>, second: &Type<'a>) -> Type<'a> {
+        let shared =
+            second.class().and_then(|_| self.lineage(&first).into_iter().find(|it| self.is_subtype(second.of, it.of)));
+        shared.unwrap_or(first)
     }
 
     fn element_type(&self, of: &Type<'a>) -> Option<Type<'a>> {

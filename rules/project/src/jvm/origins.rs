@@ -31,7 +31,7 @@ impl<'a> Jvm<'a> {
                     self.held(only(self.dispatch(variable, value))?)?
                 }
                 Some(function) if function.is_function() => {
-                    let function = only(self.targets(value).iter().copied())?;
+                    let function = only(self.targets(value).iter().copied()).filter(|_| !frames.is_full())?;
                     return Some((only(function.results())?, frames.entering(function, value)));
                 }
                 _ if self.is_injection(value) => {
