@@ -128,6 +128,7 @@ fn files_as_people_save_them_give_the_same_place() {
     for bytes in [
         as_bytes(format!("\u{feff}{text}")),
         as_bytes(text.replace('\n', "\r\n")),
+        as_bytes(text.replace('\n', "\r")),
         as_bytes(text.trim_end().into()),
         utf16,
         latin1,

@@ -91,7 +91,11 @@ impl File {
     }
 
     /// The error says why the text is of no use.
-    pub fn parse(path: String, text: String) -> Result<Self, String> {
+    pub fn parse(path: String, mut text: String) -> Result<Self, String> {
+        // Editors end a line at a lone CR, and the grammars do not. The swap moves no offset.
+        if text.contains('\r') && !text.contains('\n') {
+            text = text.replace('\r', "\n");
+        }
         let content = match Format::of(&path).ok_or("it is not a kind of file that runorder reads")? {
             Format::Code(language) => {
                 Content::Code(runorder_syntax::outline(&text, language).map_err(|e| e.to_string())?)

@@ -147,7 +147,11 @@ fn onward<'a>(links: &impl Links<'a>, holder: &Holder<'a>) -> Vec<Holder<'a>> {
     let Some(parent) = node.parent() else { return next };
     let is_first = node.is_first_child();
     match parent.kind() {
-        Kind::Variable { .. } if parent.value() == Some(node) => next.extend(readers(parent)),
+        Kind::Variable { .. } if parent.value() == Some(node) => {
+            // A helper that boxes its callers' values, as an event bus does, makes boxes that cannot be told apart.
+            let is_boxed = parent.is_field() && holder.frames.len() > 1;
+            next.extend(readers(parent).filter(|reader| !is_boxed || reader.node.receiver().is_none()));
+        }
         Kind::Assign(None | Some(Op::Or | Op::Coalesce)) => {
             next.extend(parent.child(0).filter(|_| !is_first).into_iter().flat_map(readers));
             next.push(holder.at(parent));

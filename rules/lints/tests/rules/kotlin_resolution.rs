@@ -37,6 +37,20 @@ class Loader : CoroutineScope {
 }
 
 #[test]
+fn the_subscribers_of_an_event_bus_are_not_given_to_every_publisher() {
+    check_kotlin(
+        "class Subscription(val topic: String, val handler: () -> Unit)
+class Bus {
+    private val all = mutableListOf<Subscription>()
+    fun subscribe(topic: String, handler: () -> Unit) = all.add(Subscription(topic, handler))
+    fun publish(topic: String) = all.filter { it.topic == topic }.forEach { it.handler() }
+}
+@MainThread fun a(bus: Bus) { bus.subscribe(\"stopping\") { BLOCK }; bus.publish(\"started\") }
+",
+    );
+}
+
+#[test]
 fn calls_that_do_not_look_like_calls() {
     check_kotlin(
         "class Load { operator fun invoke() = BLOCK } //! kotlin/blocking-call

@@ -65,6 +65,7 @@ void retrying(Runnable action) { int tries = 0; while (true) { try { action.run(
 @Scheduled(fixedDelay = 9000) void g() { for (String id : ids) pool.submit(() -> fetch(id)); }
 @Scheduled(fixedDelay = 9000) void h() { for (String id : ids) { jdbc.update(id); Thread.sleep(10); } }
 @Scheduled(fixedDelay = 9000) void i() { for (String id : ids) if (inline) fetch(id); }
+@Scheduled(fixedDelay = 9000) void n() { for (String id : ids) java.net.InetAddress.getByName(id); }
 @Scheduled(fixedDelay = 9000) void j() { Optional.of(url).ifPresent(this::fetch); }
 @Scheduled(fixedDelay = 9000) void k() { new ProcessBuilder(\"a\").start().waitFor(1, TimeUnit.SECONDS); }
 @Scheduled(fixedDelay = 9000) void l() { RestTemplate own = new RestTemplate(); own.setRequestFactory(factory); own.delete(url); }
