@@ -116,6 +116,11 @@ impl File {
         paths::file_name(&self.path).starts_with("application").then_some(cause)
     }
 
+    /// What a line that is added to this file should end in.
+    pub fn line_end(&self) -> &'static str {
+        if self.text.contains("\r\n") { "\r\n" } else { "\n" }
+    }
+
     pub fn outline(&self) -> Option<&Outline> {
         if let Content::Code(outline) = &self.content { Some(outline) } else { None }
     }

@@ -84,12 +84,24 @@ impl<S> Default for DeadEnds<S> {
     }
 }
 
-impl<S: Eq + Hash> DeadEnds<S> {
-    pub fn has(&self, state: &S) -> bool {
-        self.0.borrow().contains(state)
-    }
-
-    pub fn add(&self, states: impl IntoIterator<Item = S>) {
-        self.0.borrow_mut().extend(states);
+impl<S: Clone + Eq + Hash> DeadEnds<S> {
+    /// Searches until `visit` breaks or the states run out, and returns what it has found.
+    pub fn search<T>(
+        &self,
+        start: S,
+        mut visit: impl FnMut(&S, &mut Search<S>, &mut Vec<T>) -> ControlFlow<()>,
+    ) -> Vec<T> {
+        let (mut found, mut visited) = (Vec::new(), Vec::new());
+        Search::run(start, |state, search| {
+            if self.0.borrow().contains(state) {
+                return ControlFlow::Continue(());
+            }
+            visited.push(state.clone());
+            visit(state, search, &mut found)
+        });
+        if found.is_empty() {
+            self.0.borrow_mut().extend(visited);
+        }
+        found
     }
 }

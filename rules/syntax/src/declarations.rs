@@ -15,6 +15,15 @@ impl<'a> Node<'a> {
         matches!(self.kind(), Kind::Variable { .. })
     }
 
+    pub fn is_declaration(self) -> bool {
+        self.is_function() || self.is_class() || self.is_variable()
+    }
+
+    /// A constructor, or the initialisers that run with it.
+    pub fn is_constructor(self) -> bool {
+        matches!(self.function_role(), Some(FunctionRole::Constructor | FunctionRole::Initializer))
+    }
+
     pub fn is_type(self) -> bool {
         matches!(self.kind(), Kind::Type(_) | Kind::FunctionType(_))
     }

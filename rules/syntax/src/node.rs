@@ -117,6 +117,16 @@ impl<'a> Node<'a> {
         self.ancestors().find(|node| node.is_function()).unwrap_or(self)
     }
 
+    /// The ancestors below [`Self::owner`].
+    pub fn ancestors_in_function(self) -> impl Iterator<Item = Self> {
+        self.ancestors().take_while(|node| !node.is_function())
+    }
+
+    /// The nearest function around this node that has a `this` of its own.
+    pub fn enclosing_method(self) -> Option<Self> {
+        self.ancestors().find(|node| node.is_function() && !node.is_lambda())
+    }
+
     pub fn enclosing_class(self) -> Option<Self> {
         self.ancestors().find(|node| node.is_class())
     }

@@ -100,8 +100,8 @@ fn file_writers<'a>(js: &Js<'a>, run: &Run<'_, 'a>, call: Node<'a>) -> Option<Ve
 fn too_late<'a>(run: &Run<'_, 'a>, function: Node<'a>, writer: Step<'a>, reader: Step<'a>) -> Option<Finding> {
     let Order { is_as_given: is_reader_first, grade, reason } = run.order(reader.1, writer.1)?;
     let (to_reader, to_writer) = run.fork(reader.1, writer.1);
-    let waits = |path: &[MomentId]| path.iter().map(|&id| run.moment(id).wait).collect::<Vec<_>>();
-    let (reader_waits, writer_waits) = (waits(&to_reader), waits(&to_writer));
+
+    let (reader_waits, writer_waits) = (run.waits(&to_reader), run.waits(&to_writer));
     let timer = run.moment(reader.1).timer.filter(|timer| to_reader.contains(timer))?;
     if reader_waits.iter().any(|wait| matches!(wait, Wait::Io | Wait::Unknown)) {
         return None;

@@ -48,6 +48,6 @@ fn import(jvm: &Jvm, place: Node, name: &str) -> Option<Edit> {
         .filter(|(_, line)| ["import ", "package ", "@file"].iter().any(|start| line.starts_with(start)))
         .last();
     let at = last.map_or(0, |(end, _)| end);
-    let newline = if text.contains("\r\n") { "\r\n" } else { "\n" };
+    let newline = jvm.files.get(place.file()).line_end();
     Some(Edit::replace(Location { file: place.file(), span: Span::new(at, at) }, format!("import {path}{newline}")))
 }

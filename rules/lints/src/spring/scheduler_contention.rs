@@ -123,7 +123,7 @@ fn offer_threads(finding: Finding, world: &World, scheduler: &Pool, wanted: usiz
             (&files.get(file).text, if files.get(file).path.ends_with(".properties") { "=" } else { ": " });
         // The first line belongs to the first document, unless a marker opens another.
         let is_plain = !text.contains("---") && !text.trim_start().starts_with(['{', '%']);
-        let line = format!("{SIZE_KEY}{separator}{wanted}{}", if text.contains("\r\n") { "\r\n" } else { "\n" });
+        let line = format!("{SIZE_KEY}{separator}{wanted}{}", files.get(file).line_end());
         is_plain.then(|| Edit::replace(Location { file, span: Span::default() }, line))
     };
     let edit = scheduler.size_at.filter(is_number).map(|at| Edit::replace(at, wanted.to_string())).or_else(add_key);

@@ -96,6 +96,10 @@ impl<'j, 'a> Run<'j, 'a> {
         (a[shared..].to_vec(), b[shared..].to_vec())
     }
 
+    pub fn waits(&self, path: &[MomentId]) -> Vec<Wait> {
+        path.iter().map(|&id| self.moment(id).wait).collect()
+    }
+
     /// The least time that these moments wait in all.
     pub fn delay_ms(&self, path: &[MomentId]) -> Option<f64> {
         path.iter().map(|&id| self.moment(id).wait.delay_ms(self.runtime)).sum()
@@ -119,13 +123,18 @@ impl<'j, 'a> Run<'j, 'a> {
         if sites(first_a).any(|a| sites(first_b).any(|b| a.owner() == b.owner() && are_exclusive(a, b))) {
             return None;
         }
-        let waits = |path: &[MomentId]| path.iter().map(|&id| self.moment(id).wait).collect::<Vec<_>>();
+
         let shared = self.moment(first_a).parent;
         // An emitter may fire in any phase of the loop.
         let is_listener = matches!(self.moment(shared).site.word(), "on" | "once");
         let inside = (shared.0 > 0 && !is_listener).then(|| self.moment(shared).wait);
         let order = |earlier, later| {
-            queues::order(&Fork { earlier: &waits(earlier), later: &waits(later), inside, runtime: self.runtime })
+            queues::order(&Fork {
+                earlier: &self.waits(earlier),
+                later: &self.waits(later),
+                inside,
+                runtime: self.runtime,
+            })
         };
         if first_a < first_b { order(&to_a, &to_b) } else { order(&to_b, &to_a).map(Order::reversed) }
     }
@@ -158,7 +167,9 @@ impl<'j, 'a> Run<'j, 'a> {
         }
         let mut cursor = Cursor { now, frames, returned: None };
         self.stack.push((function, call));
-        function.body().map(|body| self.walk(body, &mut cursor));
+        if let Some(body) = function.body() {
+            self.walk(body, &mut cursor);
+        }
         self.stack.pop();
         let may_give_promise = function.results().any(|result| result.is_call() || result.binding().is_some());
         match cursor.returned {
@@ -212,7 +223,9 @@ impl<'j, 'a> Run<'j, 'a> {
     /// The first part always runs. If another one pauses, when the code after them runs is unknown.
     fn walk_branches(&mut self, node: Node<'a>, cursor: &mut Cursor<'a>) {
         let mut parts = node.children();
-        parts.next().map(|first| self.walk(first, cursor));
+        if let Some(first) = parts.next() {
+            self.walk(first, cursor);
+        }
         let (start, mut may_pause) = (cursor.now, false);
         for part in parts {
             self.walk(part, cursor);

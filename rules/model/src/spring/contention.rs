@@ -18,9 +18,9 @@ pub struct Job<'a> {
     pub scheduler: Pool<'a>,
     /// The rate, the delay, or a cron's shortest gap.
     pub period_ms: Option<f64>,
+    /// Empty if the task gives its thread back.
     pub work: Work<'a>,
     cron: Option<Cron>,
-    keeps_thread: bool,
 }
 
 /// A task that, with enough others, takes every thread that its victims could run on.
@@ -54,15 +54,9 @@ pub fn contention<'a>(world: &World<'_, 'a>) -> Vec<Contention<'a>> {
         let holders = jobs.iter().enumerate().filter(|(_, job)| !is_apart && !Rc::ptr_eq(job, victim));
         let holders: Vec<_> =
             holders.filter_map(|(position, job)| Some((position, job, job.holds_up(victim)?))).collect();
+        let all_holders: Vec<_> = holders.iter().map(|&(_, job, _)| job).collect();
         for (position, job, delay) in &holders {
-            let at_once_with = |anchor: &Job| {
-                holders.iter().map(|it| it.1).filter(|it| it.coincides(anchor) && it.coincides(job)).collect::<Vec<_>>()
-            };
-            let together = holders
-                .iter()
-                .filter(|it| it.1.coincides(job))
-                .filter(|it| it.1.cron.is_some() || holders.iter().all(|other| other.1.cron.is_none()));
-            let together = together.map(|anchor| at_once_with(anchor.1)).max_by_key(Vec::len).unwrap_or_default();
+            let together = running_with(job, &all_holders);
             if victim.scheduler.threads.is_some_and(|threads| together.len() >= threads as usize) {
                 let contention = &mut found[*position];
                 contention.victims.push((victim.clone(), delay.clone()));
@@ -78,6 +72,15 @@ pub fn contention<'a>(world: &World<'_, 'a>) -> Vec<Contention<'a>> {
     found
 }
 
+/// The most holders that can run at once with `job`, itself among them. Cron tasks must share a firing for that.
+fn running_with<'j, 'a>(job: &Job<'a>, holders: &[&'j Rc<Job<'a>>]) -> Vec<&'j Rc<Job<'a>>> {
+    let has_crons = holders.iter().any(|it| it.cron.is_some());
+    let beside: Vec<_> = holders.iter().copied().filter(|it| it.coincides(job)).collect();
+    let anchors = beside.iter().filter(|it| it.cron.is_some() || !has_crons);
+    let groups = anchors.map(|anchor| beside.iter().copied().filter(|it| it.coincides(anchor)).collect());
+    groups.max_by_key(Vec::len).unwrap_or_default()
+}
+
 /// `None` if the task's scheduler or its size is unknown.
 fn job<'a>(world: &World<'_, 'a>, pools: &Pools<'_, '_, 'a>, task: Task<'a>) -> Option<Job<'a>> {
     let scheduler = pools.scheduler(&task).filter(|pool| pool.threads.is_some_and(|threads| threads > 0))?;
@@ -90,15 +93,15 @@ fn job<'a>(world: &World<'_, 'a>, pools: &Pools<'_, '_, 'a>, task: Task<'a>) -> 
         }
         Trigger::Once => (None, None),
     };
-    let mut job = Job { task, scheduler, period_ms, work: Work::default(), cron, keeps_thread: false };
+    let mut job = Job { task, scheduler, period_ms, work: Work::default(), cron };
     let comes_back =
         |annotation| pools.executor(annotation).is_some_and(|executor| executor.kind == job.scheduler.kind);
     let is_released = job.task.is_reactive || job.scheduler.kind == PoolKind::BootVirtualScheduler;
-    job.keeps_thread = match job.task.hand_off {
+    let keeps_thread = match job.task.hand_off {
         Some(annotation) => comes_back(annotation) && job.scheduler.kind != PoolKind::BootVirtualScheduler,
         None => !is_released || job.has_fixed_delay(),
     };
-    if job.keeps_thread {
+    if keeps_thread {
         job.work = world.work(job.task.method);
     }
     Some(job)

@@ -104,12 +104,13 @@ impl<'a> Js<'a> {
     /// The runtime that a file's imports and globals point to.
     pub fn runtime(&self, node: Node<'a>) -> Option<Runtime> {
         let kinds = &catalogue().js.files;
-        node.root().subtree().find_map(|node| match node.kind() {
+        let sign = |node: Node| match node.kind() {
             Kind::Import(module) if matches_any(&kinds.node_modules, &module) => Some(Runtime::Node),
             Kind::Name(global) if matches_any(&kinds.node_globals, &global) => Some(Runtime::Node),
             Kind::Name(global) if matches_any(&kinds.browser_globals, &global) => Some(Runtime::Browser),
             _ => None,
-        })
+        };
+        self.runtimes.get(node.file(), || node.root().subtree().find_map(sign))
     }
 }
 

@@ -152,7 +152,7 @@ pub(super) fn plain_holder(object: Node) -> Option<Node> {
     match object.kind() {
         Kind::Exports => Some(object.root()),
         Kind::This(_) => {
-            let method = object.ancestors().find(|outer| outer.is_function() && !outer.is_lambda())?;
+            let method = object.enclosing_method()?;
             method.declaring_class().filter(|_| !method.is_static())
         }
         _ => None,

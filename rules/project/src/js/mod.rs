@@ -50,6 +50,7 @@ pub struct Js<'a> {
     called_lookups: Vec<Node<'a>>,
     solver: Solver<Question<'a>, Answer<'a>>,
     worker_files: OnceCell<FxHashSet<FileId>>,
+    runtimes: Memo<FileId, Option<Runtime>>,
     dead_ends: DeadEnds<reach::Position<'a>>,
     /// By the address of a catalogue table and a library path.
     matches: Memo<(usize, Name), Rc<[apis::Match]>>,
@@ -70,6 +71,7 @@ impl<'a> Js<'a> {
             called_lookups: Vec::new(),
             solver: Solver::default(),
             worker_files: OnceCell::new(),
+            runtimes: Memo::default(),
             dead_ends: DeadEnds::default(),
             matches: Memo::default(),
         };

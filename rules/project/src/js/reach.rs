@@ -37,30 +37,25 @@ impl<'a> Js<'a> {
     /// The shortest way in which production code runs `site` again and again, after start-up.
     pub fn reach(&self, site: Node<'a>) -> Option<Reach<'a>> {
         let start = Position { site, frames: Frames::default(), is_call: true };
-        let mut visited = Vec::new();
-        let reach = Search::run(start, |position, search| {
+        let mut found = self.dead_ends.search(start, |position, search, found| {
             let site = position.site;
-            if self.dead_ends.has(position)
-                || self.has_test_path(site)
-                || self.needs_development(site)
-                || self.fills_once(site)
-            {
+            if self.has_test_path(site) || self.needs_development(site) || self.fills_once(site) {
                 return ControlFlow::Continue(());
             }
-            visited.push(position.clone());
+
             let uses = self.uses(site.owner(), &position.frames);
             let (dropped, uses): (Vec<_>, Vec<_>) = uses.into_iter().partition(|one| self.needs_development(one.site));
             let is_for_development = uses.is_empty() && !dropped.is_empty();
             if let Some(entry) = self.entry_at(position, &uses).filter(|_| !is_for_development) {
-                return ControlFlow::Break(describe(entry, search.trail().collect()));
+                found.push(describe(entry, search.trail().collect()));
+                return ControlFlow::Break(());
             }
             for one in uses.into_iter().filter(|one| self.gives_context(one, site)) {
                 search.add(Position { site: one.site, frames: one.frames, is_call: matches!(one.how, How::Called) });
             }
             ControlFlow::Continue(())
         });
-        self.dead_ends.add(visited.into_iter().filter(|_| reach.is_none()));
-        reach
+        found.pop()
     }
 
     /// The entry point that the function around a position is.
@@ -84,10 +79,9 @@ impl<'a> Js<'a> {
         }
     }
 
-    /// Whether an interval's callback has cleared the interval by the time it comes to `site`, as a poll does at its end.
+    /// Whether an interval's callback clears an interval in a block around `site`, as a poll does at its end.
     fn is_last_turn(&self, one: &Use<'a>, site: Node<'a>) -> bool {
-        let blocks =
-            site.ancestors().take_while(|outer| !outer.is_function()).filter(|outer| outer.kind() == Kind::Block);
+        let blocks = site.ancestors_in_function().filter(|outer| outer.kind() == Kind::Block);
         let mut statements = blocks.flat_map(Node::children);
         let is_interval = matches!(one.how, How::Handed(Some(callback)) if callback.runs == Runs::Repeatedly);
         is_interval && statements.any(|it| it.word() == "clearInterval" && self.does(it) == Some(Does::Cancel))
@@ -97,10 +91,7 @@ impl<'a> Js<'a> {
     fn is_skipped_by(&self, site: Node<'a>, call: Node<'a>) -> bool {
         let function = site.owner();
         let frames = Frames::default().entering(function, call);
-        let made = site
-            .ancestors()
-            .take_while(|&it| it != function)
-            .find(|it| matches!(it.kind(), Kind::Assign(_) | Kind::Variable { .. }));
+        let made = site.ancestors_in_function().find(|it| matches!(it.kind(), Kind::Assign(_) | Kind::Variable { .. }));
         let made = made.and_then(|it| if it.is_variable() { Some(it) } else { it.child(0)?.binding() });
         let is_given =
             made.filter(|it| it.is_parameter() && it.owner() == function).and_then(|it| self.argument_for(call, it));

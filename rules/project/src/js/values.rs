@@ -170,7 +170,7 @@ impl<'a> Js<'a> {
     }
 
     fn this_values(&self, node: Node<'a>) -> Vec<Value<'a>> {
-        let Some(function) = node.ancestors().find(|outer| outer.is_function() && !outer.is_lambda()) else {
+        let Some(function) = node.enclosing_method() else {
             return Vec::new();
         };
         match function.parent().map(|parent| (parent.kind(), parent)) {

@@ -109,7 +109,7 @@ fn is_done<'a>(future: Node<'a>, site: Node<'a>) -> bool {
 }
 
 fn handles_interruption(site: Node) -> bool {
-    let clauses = site.ancestors().take_while(|outer| !outer.is_function()).filter(|outer| outer.kind() == Kind::Catch);
+    let clauses = site.ancestors_in_function().filter(|outer| outer.kind() == Kind::Catch);
     clauses
         .filter_map(|clause| clause.child(0))
         .any(|caught| caught.types().all(|it| it.simple_name() == "InterruptedException"))

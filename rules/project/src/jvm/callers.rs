@@ -25,20 +25,14 @@ impl<'a> Jvm<'a> {
         let mut names = self.index.references(declaration).to_vec();
         let is_local = declaration.declaring_class().is_none() && declaration.parent() != declaration.root().body();
         if is_local && !declaration.is_class() {
-            let as_extension =
-                declaration.receiver_type().or(declaration.declared_type().and_then(Node::receiver_type));
-            let members = self
-                .index
-                .mentions(name)
-                .iter()
-                .filter(|it| as_extension.is_some() && declaration.owner().contains(**it));
-            names.extend(members);
+            let (scope, function_type) = (declaration.owner(), declaration.declared_type());
+            if declaration.receiver_type().or(function_type.and_then(Node::receiver_type)).is_some() {
+                names.extend(self.index.mentions(name).iter().filter(|it| scope.contains(**it)));
+            }
             // An inner lambda with no parameter of its own sees the outer `it`.
-            let inner_its = declaration
-                .owner()
-                .subtree()
-                .filter(|it| declaration.flags().contains(Flags::IMPLICIT) && it.binding().is_some());
-            names.extend(inner_its.filter(|it| it.word() == name));
+            if declaration.flags().contains(Flags::IMPLICIT) {
+                names.extend(scope.subtree().filter(|it| it.binding().is_some() && it.word() == name));
+            }
             return names;
         }
         names.extend(self.mentions_named(name));
@@ -54,7 +48,7 @@ impl<'a> Jvm<'a> {
                 .iter()
                 .chain([&declaration])
                 .flat_map(|class| class.children())
-                .filter(|it| is_constructor(*it));
+                .filter(|it| it.is_constructor());
             names.extend(
                 constructors
                     .flat_map(Node::own_code)
@@ -102,13 +96,9 @@ impl<'a> Jvm<'a> {
     }
 }
 
-fn is_constructor(function: Node) -> bool {
-    matches!(function.function_role(), Some(FunctionRole::Constructor | FunctionRole::Initializer))
-}
-
 /// The declaration whose name a caller writes: the class of a constructor, or the property of an accessor.
 fn named_as(function: Node) -> Node {
-    let is_unnamed = is_constructor(function)
+    let is_unnamed = function.is_constructor()
         || matches!(function.function_role(), Some(FunctionRole::Getter | FunctionRole::Setter));
     function.parent().filter(|_| is_unnamed).unwrap_or(function)
 }

@@ -58,17 +58,11 @@ impl<'a> Jvm<'a> {
     /// Each kind of context that reaches `site` on the same thread, with its shortest chain.
     pub fn contexts(&self, site: Node<'a>) -> Rc<[Context<'a>]> {
         self.contexts.get(site, || {
-            let mut found: Vec<Context> = Vec::new();
-            let mut visited = Vec::new();
-            Search::run(Position::start(site), |position, search| {
-                if self.dead_ends.has(position) {
-                    return ControlFlow::Continue(());
-                }
-                visited.push(position.clone());
+            let found = self.dead_ends.search(Position::start(site), |position, search, found: &mut Vec<Context>| {
                 let function = position.like.owner();
                 let conditions = self.conditions(position.site);
                 if conditions.is_off_path {
-                    return ControlFlow::<()>::Continue(());
+                    return ControlFlow::Continue(());
                 }
                 let mut path = position.path;
                 path.is_in_coroutine |= function.is_async();
@@ -102,7 +96,7 @@ impl<'a> Jvm<'a> {
                 }
                 ControlFlow::Continue(())
             });
-            self.dead_ends.add(visited.into_iter().filter(|_| found.is_empty()));
+
             found.into()
         })
     }

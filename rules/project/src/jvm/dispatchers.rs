@@ -21,7 +21,7 @@ pub struct Thread<'a> {
 }
 
 impl Thread<'_> {
-    pub fn of(kind: Threads) -> Self {
+    pub const fn of(kind: Threads) -> Self {
         Self { kind, pool: None, is_single: false, is_immediate: false }
     }
 }
@@ -39,8 +39,7 @@ pub(super) enum Dispatch<'a> {
 }
 
 impl Dispatch<'_> {
-    const UNKNOWN: Self =
-        Self::To(Thread { kind: Threads::Unknown, pool: None, is_single: false, is_immediate: false });
+    const UNKNOWN: Self = Self::To(Thread::of(Threads::Unknown));
 }
 
 impl<'a> Jvm<'a> {

@@ -1,6 +1,6 @@
 //! Entry points: functions that a framework calls on a thread of its choosing.
 
-use runorder_syntax::{Flags, FunctionRole, Node};
+use runorder_syntax::{Flags, Node};
 
 use super::{Jvm, is_kotlin};
 use crate::catalogue::catalogue;
@@ -26,7 +26,7 @@ impl<'a> Jvm<'a> {
     }
 
     fn inherited_thread(&self, method: Node<'a>, class: Node<'a>) -> Option<Threads> {
-        let is_constructor = matches!(method.function_role()?, FunctionRole::Initializer | FunctionRole::Constructor);
+        let is_constructor = method.is_constructor();
         let name = if is_constructor { "<init>" } else { method.word() };
         let supertypes = self.library_types(&self.class_type(class));
         let entry =

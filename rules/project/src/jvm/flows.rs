@@ -37,13 +37,10 @@ impl<'a> Jvm<'a> {
                 _ => is_lost |= !self.hands_back(call, *node),
             }
         }
-        if edges.is_empty() {
-            // Where the receiver's type is unknown, this may be a list's `map` after all.
-            let is_sure = flow.receiver().is_none_or(|receiver| self.is_flow(receiver));
-            let kind = if is_sure && !is_lost { Threads::Open } else { Threads::Unknown };
-            edges.extend(
-                is_sure.then(|| Edge::new(flow, frames, Link::Block { is_coroutine: true }).on(Thread::of(kind))),
-            );
+        // Where the receiver's type is unknown, this may be a list's `map` after all.
+        if edges.is_empty() && flow.receiver().is_none_or(|receiver| self.is_flow(receiver)) {
+            let thread = Thread::of(if is_lost { Threads::Unknown } else { Threads::Open });
+            edges.push(Edge::new(flow, frames, Link::Block { is_coroutine: true }).on(thread));
         }
         edges
     }

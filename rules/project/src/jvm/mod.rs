@@ -98,7 +98,7 @@ impl<'a> Jvm<'a> {
 
     fn record(&mut self, root: Node<'a>) {
         let outline = root.outline();
-        for declaration in root.body().into_iter().flat_map(Node::children).filter(|node| is_declaration(*node)) {
+        for declaration in root.body().into_iter().flat_map(Node::children).filter(|node| node.is_declaration()) {
             self.top_level
                 .entry((outline.package, declaration.name().unwrap_or_default()))
                 .or_default()
@@ -167,10 +167,6 @@ pub fn display_name(node: Node) -> String {
         Some(class) => format!("{}.{}", class.word(), named.word()),
         None => named.word().to_string(),
     }
-}
-
-fn is_declaration(node: Node) -> bool {
-    node.is_function() || node.is_class() || node.is_variable()
 }
 
 fn capitalized(name: &str) -> String {

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use runorder_syntax::{ClassRole, Flags, FunctionRole, Kind, Name, Node};
 
 use super::types::open_packages;
-use super::{Jvm, Of, Type, capitalized, is_declaration, is_kotlin, property_name};
+use super::{Jvm, Of, Type, capitalized, is_kotlin, property_name};
 use crate::catalogue::catalogue;
 
 #[derive(Debug, Default)]
@@ -145,7 +145,7 @@ impl<'a> Jvm<'a> {
         let locals = functions
             .flat_map(|function| function.parameters().chain(function.body().into_iter().flat_map(Node::children)));
         let nearby = locals.filter(|local| {
-            is_declaration(*local) && local.name() == Some(name) && local.parent() != site.root().body()
+            local.is_declaration() && local.name() == Some(name) && local.parent() != site.root().body()
         });
         let known = &catalogue().jvm;
         let is_known = library.is_in(&known.lambda) || library.is_in(&known.blocking) || library.is_in(&known.result);

@@ -83,8 +83,7 @@ fn annotated<'a>(jvm: &Jvm<'a>, name: &str) -> Vec<Node<'a>> {
 
 /// Each of those with the annotation itself, which is on the project's annotation class if it comes through one.
 fn annotations<'a>(jvm: &Jvm<'a>, name: &str) -> Vec<(Node<'a>, Node<'a>)> {
-    let carrier =
-        |annotation: Node<'a>| annotation.ancestors().find(|it| it.is_class() || it.is_function() || it.is_variable());
+    let carrier = |annotation: Node<'a>| annotation.ancestors().find(|it| it.is_declaration());
     let is_annotation_class = |node: Node| node.class_role() == Some(ClassRole::Annotation);
     let mut found = Vec::new();
     for annotation in jvm.annotations_named(name) {

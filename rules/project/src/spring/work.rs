@@ -136,7 +136,7 @@ impl<'a> World<'_, 'a> {
     fn times(&self, site: Node<'a>, frames: &Frames<'a>) -> Option<Times> {
         let mut times = Times::ONCE;
         let mut child = site;
-        for parent in site.ancestors().take_while(|outer| !outer.is_function()) {
+        for parent in site.ancestors_in_function() {
             let is_open = |condition: Option<Node<'a>>| {
                 !child.is_first_child() && condition.and_then(|it| self.constant(it, frames)).is_none()
             };
