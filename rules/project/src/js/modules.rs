@@ -67,7 +67,7 @@ impl<'a> Modules<'a> {
     }
 
     /// The nearest `package.json` above a file, and its folder.
-    pub fn manifest(&self, path: &'a str) -> Option<(&'a str, &'a Value)> {
+    pub fn manifest<'p>(&self, path: &'p str) -> Option<(&'p str, &'a Value)> {
         paths::ancestors(path).find_map(|folder| Some((folder, *self.manifests.get(folder)?)))
     }
 
@@ -81,7 +81,7 @@ impl<'a> Modules<'a> {
 
     fn in_package(&self, from: &str, specifier: &str) -> Option<FileId> {
         if specifier.starts_with('#') {
-            let (folder, manifest) = paths::ancestors(from).find_map(|at| Some((at, self.manifests.get(at)?)))?;
+            let (folder, manifest) = self.manifest(from)?;
             return self.mapped(folder, &manifest["imports"], specifier);
         }
         let name_end = specifier.match_indices('/').nth(usize::from(specifier.starts_with('@')));

@@ -18,11 +18,8 @@ impl<'a> Jvm<'a> {
             annotated_thread(class?).filter(|&thread| thread == Threads::Ui && !has_its_own)
         };
         let is_static = class.is_none() || function.is_static() || function.annotation("JvmStatic").is_some();
-        annotated_thread(function).or_else(|| self.inherited_thread(function, class?)).or_else(by_class).or((function
-            .word()
-            == "main"
-            && is_static)
-            .then_some(Threads::Own))
+        let as_main = (function.word() == "main" && is_static).then_some(Threads::Own);
+        annotated_thread(function).or_else(|| self.inherited_thread(function, class?)).or_else(by_class).or(as_main)
     }
 
     fn inherited_thread(&self, method: Node<'a>, class: Node<'a>) -> Option<Threads> {

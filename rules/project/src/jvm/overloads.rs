@@ -42,9 +42,9 @@ impl<'a> Jvm<'a> {
 
     fn keep_best_scored(&self, candidates: &mut Vec<Node<'a>>, call: Node<'a>, extended: Option<&Type<'a>>) {
         if candidates.len() > 1 {
-            let score = |&candidate: &Node<'a>| self.score(candidate, call, extended);
-            let top = candidates.iter().map(score).max();
-            candidates.retain(|candidate| Some(score(candidate)) == top);
+            let scored: Vec<_> = candidates.iter().map(|&it| (self.score(it, call, extended), it)).collect();
+            let top = scored.iter().map(|&(score, _)| score).max();
+            *candidates = scored.into_iter().filter(|&(score, _)| Some(score) == top).map(|(_, it)| it).collect();
         }
     }
 

@@ -32,12 +32,11 @@ pub enum Trigger {
 impl<'a> World<'_, 'a> {
     /// Empty unless scheduling is enabled.
     pub fn tasks(&self) -> Vec<Task<'a>> {
-        let scheduled = annotations(self.jvm, "Scheduled");
         if self.enabled_by("EnableScheduling").is_none() {
             return Vec::new();
         }
         let mut tasks = Vec::new();
-        for (method, annotation) in scheduled {
+        for (method, annotation) in annotations(self.jvm, "Scheduled") {
             let Some(class) = method.declaring_class().filter(|_| method.is_function()) else { continue };
             let subclasses = self.jvm.subclasses(class);
             for bean in
