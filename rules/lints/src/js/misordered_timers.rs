@@ -103,10 +103,10 @@ fn too_late<'a>(run: &Run<'_, 'a>, function: Node<'a>, writer: Step<'a>, reader:
 
     let (reader_waits, writer_waits) = (run.waits(&to_reader), run.waits(&to_writer));
     let timer = run.moment(reader.1).timer.filter(|timer| to_reader.contains(timer))?;
-    if reader_waits.iter().any(|wait| matches!(wait, Wait::Io | Wait::Unknown)) {
+    if reader_waits.iter().any(|wait| wait.may_be_io() || wait.is_unknown()) {
         return None;
     }
-    let io = to_writer.iter().map(|&id| run.moment(id)).find(|moment| moment.wait == Wait::Io);
+    let io = to_writer.iter().map(|&id| run.moment(id)).find(|moment| moment.wait.may_be_io());
     let is_start_up_race = {
         let is_short = |wait: Wait| matches!(wait, Wait::Timeout(Some(ms)) if ms <= 1.0);
         let at_top = function.function_role() == Some(FunctionRole::Module)

@@ -139,3 +139,28 @@ written after 300 ms (a.js:2)
 "
     );
 }
+
+#[test]
+fn a_writer_whose_moment_is_unsure() {
+    check_js(
+        "const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
+const reply = (value) => new Promise((resolve) => setTimeout(() => resolve(value), 200));
+async function warmUp(isWarm) { if (isWarm) return; await sleep(200); }
+async function load(url) { try { return await fetch(url); } catch { return null; } }
+function atLeastAsLate(value) {
+  let user;
+  reply(value).then((it) => { user = it; });
+  setTimeout(() => show(user.name), 100); //! js/misordered-timers
+}
+function perhapsAtOnce(isWarm) {
+  let user;
+  warmUp(isWarm).then(() => { user = {name: 'a'}; });
+  setTimeout(() => show(user.name), 100);
+}
+function perhapsAfterIo(url) {
+  let user;
+  load(url).then((it) => { user = it; });
+  setTimeout(() => show(user.name), 100); //! js/misordered-timers
+}",
+    );
+}

@@ -12,24 +12,38 @@ const MAX_DELAY_MS: f64 = 2_147_483_647.0;
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Wait {
     Microtask,
+    /// The reaction to a promise, which takes its turn among the microtasks at no known place.
+    Reaction,
     Tick,
     Immediate,
     /// With its delay as written, if that is constant.
     Timeout(Option<f64>),
     Io,
     Unknown,
+    /// It may wait for anything, or run straight on.
+    Perhaps {
+        may_be_io: bool,
+    },
 }
 
 impl Wait {
     /// Whether it lets the event loop take a turn.
     pub fn is_task(self) -> bool {
-        !matches!(self, Self::Microtask | Self::Tick)
+        !matches!(self, Self::Microtask | Self::Reaction | Self::Tick)
+    }
+
+    pub fn is_unknown(self) -> bool {
+        matches!(self, Self::Unknown | Self::Perhaps { .. })
+    }
+
+    pub fn may_be_io(self) -> bool {
+        matches!(self, Self::Io | Self::Perhaps { may_be_io: true })
     }
 
     /// The least time that it takes, if that is all it waits for.
     pub fn delay_ms(self, runtime: Option<Runtime>) -> Option<f64> {
         match self {
-            Self::Microtask | Self::Tick | Self::Immediate => Some(0.0),
+            Self::Microtask | Self::Reaction | Self::Tick | Self::Immediate => Some(0.0),
             Self::Timeout(delay) => {
                 let floor = if runtime == Some(Runtime::Browser) { 0.0 } else { 1.0 };
                 // Browsers wrap a delay that is too long, and Node resets it.
@@ -37,7 +51,7 @@ impl Wait {
                     .filter(|&ms| ms <= MAX_DELAY_MS || runtime == Some(Runtime::Node))
                     .map(|ms| if (floor..=MAX_DELAY_MS).contains(&ms) { ms.trunc() } else { floor })
             }
-            Self::Io | Self::Unknown => None,
+            Self::Io | Self::Unknown | Self::Perhaps { .. } => None,
         }
     }
 }
@@ -60,8 +74,15 @@ pub(super) fn order(fork: &Fork) -> Option<Order> {
     if is_prompt(earlier) && has_task(later) || is_prompt(later) && has_task(earlier) {
         return claim(is_prompt(earlier), Grade::Guaranteed, "ticks and microtasks drain before the loop takes a turn");
     }
-    if earlier.contains(&Wait::Io) || later.contains(&Wait::Io) {
+    if earlier.iter().chain(later).any(|wait| wait.may_be_io()) {
         return claim(true, Grade::Race, "I/O takes as long as it takes");
+    }
+    // An unknown wait can only make its chain later, so the other one stays first if it was first until then.
+    match (known_start(earlier), known_start(later)) {
+        ([], _) | (_, []) => return None,
+        (start, _) if start != earlier => return order(&Fork { earlier: start, ..*fork }).filter(|it| !it.is_as_given),
+        (_, start) if start != later => return order(&Fork { later: start, ..*fork }).filter(|it| it.is_as_given),
+        _ => {}
     }
     // The microtasks that follow a task run before the next task.
     let last_task = |waits: &[Wait]| waits.iter().rposition(|wait| wait.is_task()).unwrap_or(0);
@@ -93,6 +114,11 @@ pub(super) fn order(fork: &Fork) -> Option<Order> {
             claim(first <= second, timed((first - second).abs()), "the earlier deadline goes first")
         }
     }
+}
+
+/// The waits before the first unknown one.
+pub(super) fn known_start(waits: &[Wait]) -> &[Wait] {
+    waits.split(|wait| wait.is_unknown()).next().unwrap_or_default()
 }
 
 fn immediate_against(timeout: Wait, fork: &Fork) -> Option<Order> {

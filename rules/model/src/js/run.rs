@@ -48,8 +48,10 @@ pub struct Run<'j, 'a> {
 struct Cursor<'a> {
     now: MomentId,
     frames: Frames<'a>,
-    /// When the promise that the function returns settles.
+    /// The earliest that the function's result is fulfilled, over the ways out that the walk has passed.
     returned: Option<MomentId>,
+    /// One of those results may be a promise that the walk knows nothing of.
+    may_be_later: bool,
 }
 
 impl<'j, 'a> Run<'j, 'a> {
@@ -102,7 +104,7 @@ impl<'j, 'a> Run<'j, 'a> {
 
     /// The least time that these moments wait in all.
     pub fn delay_ms(&self, path: &[MomentId]) -> Option<f64> {
-        path.iter().map(|&id| self.moment(id).wait.delay_ms(self.runtime)).sum()
+        queues::known_start(&self.waits(path)).iter().map(|wait| wait.delay_ms(self.runtime)).sum()
     }
 
     /// Whether `a` comes before `b`. There is no answer if that is unknown, or if they never both run.
@@ -112,7 +114,9 @@ impl<'j, 'a> Run<'j, 'a> {
             (None, None) => return None,
             (Some(&a), Some(&b)) => (a, b),
             (a, _) => {
-                return Some(Order {
+                let surely_waits =
+                    to_a.iter().chain(&to_b).any(|&id| !matches!(self.moment(id).wait, Wait::Perhaps { .. }));
+                return surely_waits.then_some(Order {
                     is_as_given: a.is_none(),
                     grade: Grade::Guaranteed,
                     reason: "one of them queues the other",
@@ -144,14 +148,30 @@ impl<'j, 'a> Run<'j, 'a> {
         let id = MomentId(self.moments.len());
         let timer = match wait {
             Wait::Timeout(_) | Wait::Immediate | Wait::Tick => Some(id),
-            Wait::Microtask => self.moment(parent).timer,
-            Wait::Io | Wait::Unknown => None,
+            Wait::Microtask | Wait::Reaction => self.moment(parent).timer,
+            Wait::Io | Wait::Unknown | Wait::Perhaps { .. } => None,
         };
         self.moments.push(Moment { parent, wait, site, through, timer });
         id
     }
 
-    /// Walks a function, and returns the moment at which the promise that it gives settles.
+    /// The moment of code that runs at one of two moments.
+    fn either(&mut self, a: MomentId, b: MomentId, site: Node<'a>) -> MomentId {
+        let (to_a, to_b) = if a == b { return a } else { self.fork(a, b) };
+        let mut apart = to_a.iter().chain(&to_b).map(|&id| self.moment(id)).peekable();
+        let shared = apart.peek().map_or(a, |first| first.parent);
+        let io = apart.find(|moment| moment.wait.may_be_io()).map(|moment| moment.site);
+        self.queue(shared, Wait::Perhaps { may_be_io: io.is_some() }, io.unwrap_or(site))
+    }
+
+    /// Notes a way out of the function. `fulfilled` is `None` for a result that may be any promise.
+    fn leave(&mut self, fulfilled: Option<MomentId>, site: Node<'a>, cursor: &mut Cursor<'a>) {
+        let moment = fulfilled.unwrap_or(cursor.now);
+        cursor.returned = Some(self.either(cursor.returned.unwrap_or(moment), moment, site));
+        cursor.may_be_later |= fulfilled.is_none();
+    }
+
+    /// Walks a function, and returns the moment at which its result, taken as a promise, is fulfilled.
     fn enter(&mut self, function: Node<'a>, call: Node<'a>, now: MomentId, frames: Frames<'a>) -> Option<MomentId> {
         let is_lazy = function.flags().contains(Flags::GENERATOR) && !self.stack.is_empty();
         let is_recursive = self.stack.iter().any(|&(outer, _)| outer == function);
@@ -165,21 +185,23 @@ impl<'j, 'a> Run<'j, 'a> {
         {
             return None;
         }
-        let mut cursor = Cursor { now, frames, returned: None };
+        let mut cursor = Cursor { now, frames, returned: None, may_be_later: false };
+        let body = function.body()?;
         self.stack.push((function, call));
-        if let Some(body) = function.body() {
-            self.walk(body, &mut cursor);
+        self.walk(body, &mut cursor);
+        if !body.exits() {
+            self.leave(Some(cursor.now), call, &mut cursor);
         }
         self.stack.pop();
-        let may_give_promise = function.results().any(|result| result.is_call() || result.binding().is_some());
-        match cursor.returned {
-            None if function.is_async() && may_give_promise => Some(self.queue(cursor.now, Wait::Unknown, call)),
-            None => function.is_async().then_some(cursor.now),
-            settled => settled,
+        let returned = cursor.returned?;
+        if cursor.may_be_later {
+            (returned != now).then(|| self.queue(returned, Wait::Unknown, call))
+        } else {
+            Some(returned)
         }
     }
 
-    /// Walks code in the order in which it runs. If it is a promise, returns the moment at which that settles.
+    /// Walks code in the order in which it runs. If it is a promise, returns the moment at which that is fulfilled.
     fn walk(&mut self, node: Node<'a>, cursor: &mut Cursor<'a>) -> Option<MomentId> {
         match node.kind() {
             Kind::Function { .. } | Kind::Class { .. } | Kind::Type(_) => return None,
@@ -188,13 +210,17 @@ impl<'j, 'a> Run<'j, 'a> {
                 let settled =
                     operand.and_then(|operand| self.walk(operand, cursor)).filter(|_| node.kind() == Kind::Await);
                 let is_plain = operand.is_some_and(|it| node.kind() == Kind::Await && self.js.constant(it).is_some());
-                let wait = if settled.is_some() || is_plain { Wait::Microtask } else { Wait::Unknown };
+                let wait = match operand.filter(|_| settled.is_some() || is_plain) {
+                    Some(operand) => self.reaction_to(operand),
+                    None => Wait::Unknown,
+                };
                 cursor.now = self.queue(settled.unwrap_or(cursor.now), wait, operand.unwrap_or(node));
                 return None;
             }
             Kind::Return => {
                 let settled = node.child(0).and_then(|value| self.walk(value, cursor));
-                cursor.returned = settled.filter(|_| only(node.owner().results()).is_some());
+                let is_plain = node.child(0).is_none_or(|value| self.is_no_promise(value));
+                self.leave(settled.or(is_plain.then_some(cursor.now)), node, cursor);
             }
             Kind::Assign(None) => {
                 let (target, value) = (node.child(0)?, node.child(1)?);
@@ -220,19 +246,42 @@ impl<'j, 'a> Run<'j, 'a> {
         None
     }
 
-    /// The first part always runs. If another one pauses, when the code after them runs is unknown.
+    /// Any part may be skipped or cut short, except that the first always runs unless it is tried.
     fn walk_branches(&mut self, node: Node<'a>, cursor: &mut Cursor<'a>) {
         let mut parts = node.children();
-        if let Some(first) = parts.next() {
+        if node.kind() != Kind::Try
+            && let Some(first) = parts.next()
+        {
             self.walk(first, cursor);
         }
-        let (start, mut may_pause) = (cursor.now, false);
+        let (start, mut after) = (cursor.now, cursor.now);
         for part in parts {
+            // Only the arms of an `if` never run one after the other.
+            cursor.now = if node.kind() == Kind::If { start } else { after };
             self.walk(part, cursor);
-            may_pause |= std::mem::replace(&mut cursor.now, start) != start;
+            if cursor.now != start {
+                after = self.either(after, cursor.now, node);
+            }
         }
-        if may_pause {
-            cursor.now = self.queue(start, Wait::Unknown, node);
+        cursor.now = after;
+    }
+
+    /// Only a reaction to what is fulfilled already joins the microtasks at once.
+    fn reaction_to(&self, awaited: Node<'a>) -> Wait {
+        let is_resolved = awaited.is_call() && self.js.does(awaited) == Some(Does::Resolve);
+        if is_resolved || !awaited.is_call() && self.js.constant(awaited).is_some() {
+            Wait::Microtask
+        } else {
+            Wait::Reaction
+        }
+    }
+
+    fn is_no_promise(&self, value: Node<'a>) -> bool {
+        match value.kind() {
+            Kind::Await | Kind::List | Kind::Template | Kind::Unary(_) | Kind::Function { .. } => true,
+            Kind::Object => value.named("then").is_none(),
+            Kind::Assign(None) => value.child(1).is_some_and(|stored| self.is_no_promise(stored)),
+            _ => !value.is_call() && self.js.constant(value).is_some(),
         }
     }
 
@@ -253,6 +302,7 @@ impl<'j, 'a> Run<'j, 'a> {
         let (callback, does) = (js.callback(call, None), js.does(call));
         let has_callback = callback.is_some()
             && call.arguments().any(|argument| !js.functions_in(argument, &cursor.frames).is_empty());
+        let handles_failure = callback.and_then(|it| call.argument(it.on_failure_at?)).is_some();
         let (parent, wait) = match (callback, does) {
             (_, Some(Does::Sleep)) => return Some(self.queue(now, Wait::Timeout(delay(0)), call)),
             (_, Some(Does::Resolve)) if call.argument(0).is_none_or(|it| js.constant(it).is_some()) => {
@@ -270,9 +320,14 @@ impl<'j, 'a> Run<'j, 'a> {
                 Runs::Immediate => (now, Wait::Immediate),
                 Runs::Tick => (now, Wait::Tick),
                 Runs::Microtask => (now, Wait::Microtask),
-                Runs::Settled => receiver.map_or((now, Wait::Unknown), |settled| (settled, Wait::Microtask)),
+                Runs::Settled => match receiver.zip(call.receiver()) {
+                    // A promise may be rejected at any time before it would be fulfilled.
+                    Some((fulfilled, _)) if handles_failure => (self.either(now, fulfilled, call), Wait::Reaction),
+                    Some((fulfilled, promise)) => (fulfilled, self.reaction_to(promise)),
+                    None => (now, Wait::Unknown),
+                },
                 _ if callback.is_io => (now, Wait::Io),
-                _ => (now, Wait::Unknown),
+                _ => (now, Wait::Perhaps { may_be_io: false }),
             },
             (None, _) => return self.run_callee(call, cursor),
         };
@@ -283,12 +338,16 @@ impl<'j, 'a> Run<'j, 'a> {
         // A function given by name may be the `resolve` of an executor.
         self.steps.extend(call.argument(0).filter(|first| first.binding().is_some()).map(|first| (first, moment)));
         let settled = self.run_callbacks(call.arguments(), call, moment, cursor);
-        settled.or(Some(moment)).filter(|_| receiver.is_some())
+        // What a handler of failures returns says nothing, because it may not run.
+        receiver
+            .filter(|_| callback.is_some_and(|it| it.runs == Runs::Settled))
+            .map(|_| settled.filter(|_| !handles_failure).unwrap_or_else(|| self.queue(moment, Wait::Unknown, call)))
     }
 
     fn run_callee(&mut self, call: Node<'a>, cursor: &Cursor<'a>) -> Option<MomentId> {
         // Past an unknown pause in a callee nothing can be timed from here, and that callee's own run looks further.
-        if self.stack.len() > 1 && cursor.now.0 > 0 && self.moment(cursor.now).wait == Wait::Unknown {
+        let is_lost = matches!(self.moment(cursor.now).wait, Wait::Unknown | Wait::Perhaps { may_be_io: false });
+        if self.stack.len() > 1 && cursor.now.0 > 0 && is_lost && !call.callee().is_some_and(Node::is_function) {
             return None;
         }
         let given = call
@@ -296,7 +355,7 @@ impl<'j, 'a> Run<'j, 'a> {
             .filter(|it| it.binding().is_some_and(Node::is_parameter))
             .map(|it| self.js.functions_in(it, &cursor.frames));
         let callee = only(given.unwrap_or_else(|| self.js.callees(call)))?;
-        self.enter(callee, call, cursor.now, cursor.frames.entering(callee, call))
+        self.enter(callee, call, cursor.now, cursor.frames.entering(callee, call)).filter(|_| call.kind() == Kind::Call)
     }
 
     fn run_callbacks(
@@ -311,12 +370,15 @@ impl<'j, 'a> Run<'j, 'a> {
         only(settled.collect::<Vec<_>>()).flatten()
     }
 
-    /// A promise settles where its `resolve` is used, if that is one place.
+    /// A promise is fulfilled where its `resolve` is used, if that is one place.
     fn executor(&mut self, call: Node<'a>, cursor: &Cursor<'a>) -> Option<MomentId> {
         let before = self.steps.len();
         self.run_callbacks(call.arguments(), call, cursor.now, cursor);
         let resolve = call.argument(0)?.parameters().next()?;
         let &only_use = only(self.js.references(resolve))?;
-        self.steps[before..].iter().rfind(|(step, _)| *step == only_use).map(|&(_, moment)| moment)
+        let &(_, moment) = self.steps[before..].iter().rfind(|(step, _)| *step == only_use)?;
+        // A promise that is resolved with another waits for that one.
+        let may_adopt = only_use.called().and_then(|it| it.argument(0)).is_some_and(|it| !self.is_no_promise(it));
+        Some(if may_adopt { self.queue(moment, Wait::Unknown, call) } else { moment })
     }
 }

@@ -74,6 +74,7 @@ pub struct Callback {
     pub key: Option<String>,
     #[serde(default)]
     pub is_io: bool,
+    pub on_failure_at: Option<usize>,
 }
 
 /// When a library calls a function that it is given.
